@@ -1,0 +1,1 @@
+//! Dense ±1 keys, for binding by multiplication.

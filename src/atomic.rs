@@ -1,0 +1,70 @@
+//! Files that appear under their name only when whole: write a draft, sync it, rename it.
+
+use std::fs::{self, File, Permissions};
+use std::io::{BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::error::{At, Result};
+
+/// How the name of every draft ends.
+pub const DRAFT_SUFFIX: &str = ".partial";
+
+/// A hidden file beside its destination. Dropping it removes it.
+pub struct Draft {
+    file: NamedTempFile,
+    destination: PathBuf,
+}
+
+impl Draft {
+    /// Starts an empty draft of `destination`.
+    pub fn new(destination: &Path) -> Result<Self> {
+        let name = destination.file_name().unwrap_or_default().to_string_lossy();
+        let file = tempfile::Builder::new()
+            .prefix(&format!(".{name}."))
+            .suffix(DRAFT_SUFFIX)
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder_of(destination))
+            .at(destination)?;
+        Ok(Self { file, destination: destination.into() })
+    }
+
+    /// Where the draft is, for a library that opens files by name.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    /// The open draft.
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    /// Syncs the draft to disk and gives it its name, replacing any file of that name.
+    pub fn commit(self) -> Result<()> {
+        let destination = &self.destination;
+        self.file.as_file().sync_all().at(destination)?;
+        self.file.persist(destination).map_err(|failure| failure.error).at(destination)?;
+        File::open(folder_of(destination)).and_then(|folder| folder.sync_all()).at(destination)
+    }
+}
+
+/// Writes a whole file through `fill`. A device or a pipe, such as `/dev/stdout`, is written in place.
+pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+    let write_to = |file: &File| {
+        let mut out = BufWriter::with_capacity(1 << 20, file);
+        fill(&mut out).and_then(|()| out.flush()).at(path)
+    };
+    if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        return write_to(&File::create(path).at(path)?);
+    }
+    let draft = Draft::new(path)?;
+    write_to(draft.file())?;
+    draft.commit()
+}
+
+/// The folder that holds `path`.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

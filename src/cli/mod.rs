@@ -1,0 +1,99 @@
+//! Arguments and printing, a file per subcommand.
+
+mod corpus;
+mod eval;
+mod exchange;
+mod output;
+mod query;
+mod report;
+mod utterances;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::cluster::Cluster;
+use crate::{Error, Result};
+
+/// The exit status of a run that saved its work and stopped on SIGUSR1 (`EX_TEMPFAIL`).
+const PAUSED: u8 = 75;
+
+/// Holographic word vectors (HHM, BEAGLE) and random indexing, from a laptop to a cluster.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads in each process [default: the cores that it may use]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Corpus(corpus::Command),
+    #[command(flatten)]
+    Query(query::Command),
+    #[command(flatten)]
+    Exchange(exchange::Command),
+    /// Run the paper's experiments, or a standard benchmark, on a level or a run
+    #[command(subcommand)]
+    Eval(eval::Command),
+    #[command(flatten)]
+    Report(report::Command),
+    /// Index and search sentences by their words and constructions
+    #[command(subcommand)]
+    Utterances(utterances::Command),
+}
+
+fn start_threads(threads: Option<u16>) -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(0, usize::from))
+        .build_global()
+        .map_err(|cause| Error::invalid(format!("cannot start the threads: {cause}")))
+}
+
+/// Runs a command that one process does.
+fn alone(threads: Option<u16>, command: impl FnOnce() -> Result<()>) -> ExitCode {
+    conclude(start_threads(threads).and_then(|()| command()), true)
+}
+
+/// Runs a command that ranks share. It must fail on all ranks or on none.
+fn together(threads: Option<u16>, command: impl FnOnce(&Cluster) -> Result<()>) -> ExitCode {
+    match Cluster::join() {
+        // The root speaks before any rank leaves, since a launcher kills the rest once one has failed.
+        Ok(cluster) => {
+            conclude(cluster.agree(start_threads(threads)).and_then(|()| command(&cluster)), cluster.is_root())
+        }
+        Err(error) => conclude(Err(error), true),
+    }
+}
+
+fn conclude(result: Result<()>, speak: bool) -> ExitCode {
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has all that it wants.
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::from(141),
+        Err(error) => {
+            if speak {
+                eprintln!("hololex: {error}");
+            }
+            ExitCode::from(if matches!(error, Error::Paused) { PAUSED } else { 1 })
+        }
+    }
+}
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    let Cli { command, threads } = Cli::parse();
+    match command {
+        Command::Corpus(command) => alone(threads, || command.run()),
+        Command::Query(command) => alone(threads, || command.run()),
+        Command::Exchange(command) => alone(threads, || command.run()),
+        Command::Eval(command) => alone(threads, || command.run()),
+        Command::Report(command) => alone(threads, || command.run()),
+        Command::Utterances(command) => command.run(threads),
+    }
+}

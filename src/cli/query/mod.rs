@@ -1,0 +1,12 @@
+//! The commands that ask questions of a level.
+
+use crate::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {}
+    }
+}

@@ -1,0 +1,76 @@
+//! The library's one error type. A message names the cause, and says what to do next where it can.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// Why a job could not be done.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The operating system refused to read or write a file.
+    #[error("{}: {source}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
+    /// A file does not hold what it should.
+    #[error("{}{}: {cause}", path.display(), line.map_or(String::new(), |n| format!(", line {n}")))]
+    File {
+        /// The file or folder.
+        path: PathBuf,
+        /// The line at fault, counted from 1.
+        line: Option<u64>,
+        /// What is wrong.
+        cause: String,
+    },
+    /// A setting or a request is impossible.
+    #[error("{0}")]
+    Invalid(String),
+    /// Several independent faults, reported together.
+    #[error("{}", .0.iter().map(Error::to_string).collect::<Vec<_>>().join("\n"))]
+    Many(Vec<Error>),
+    /// A rank failed, and this is its message.
+    #[error("rank {rank}: {message}")]
+    Rank {
+        /// The lowest rank that failed.
+        rank: usize,
+        /// Its error.
+        message: String,
+    },
+    /// Training stopped on SIGUSR1, with its work saved.
+    #[error("stopped on request, with the work so far saved; run the same command again to go on")]
+    Paused,
+}
+
+/// The library's result type.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// A fault in the file at `path`.
+    pub fn file(path: impl AsRef<Path>, cause: impl Display) -> Self {
+        Self::File { path: path.as_ref().into(), line: None, cause: cause.to_string() }
+    }
+
+    /// A fault on one line, counted from 1, of the file at `path`.
+    pub fn line(path: impl AsRef<Path>, line: u64, cause: impl Display) -> Self {
+        Self::File { path: path.as_ref().into(), line: Some(line), cause: cause.to_string() }
+    }
+
+    /// An impossible setting or request.
+    pub fn invalid(cause: impl Display) -> Self {
+        Self::Invalid(cause.to_string())
+    }
+}
+
+/// Names the file that a failure belongs to.
+pub trait At<T> {
+    /// Turns the failure into an [`Error`] that names `path`.
+    fn at(self, path: impl AsRef<Path>) -> Result<T>;
+}
+
+impl<T> At<T> for std::io::Result<T> {
+    fn at(self, path: impl AsRef<Path>) -> Result<T> {
+        self.map_err(|source| Error::Io { path: path.as_ref().into(), source })
+    }
+}

@@ -1,0 +1,5 @@
+//! The `hololex` program.
+
+fn main() -> std::process::ExitCode {
+    hololex::cli::main()
+}

@@ -1,0 +1,6 @@
+//! Files to sentences of words.
+
+mod rules;
+pub mod table;
+
+pub use rules::Rules;

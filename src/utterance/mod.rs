@@ -1,0 +1,1 @@
+//! Utterance spaces: words and constructions in one vector (Karlgren).

@@ -1,0 +1,12 @@
+//! Tests that run the real program, a module per topic.
+
+mod corpus;
+mod eval;
+mod exchange;
+mod query;
+mod report;
+mod scripts;
+mod slurm;
+mod support;
+mod survival;
+mod utterances;
