@@ -1,12 +1,26 @@
 //! The commands that make and show a corpus.
 
+mod dump;
+mod prepare;
+
+#[allow(unused_imports)]
+pub use prepare::{PrepareArgs, prepare_and_log};
+
 use crate::Result;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Turn text into a corpus: one file of tokens to train on
+    Prepare(prepare::Args),
+    /// Print a corpus a sentence a line, as the model sees it
+    Dump(dump::Args),
+}
 
 impl Command {
     pub fn run(self) -> Result<()> {
-        match self {}
+        match self {
+            Self::Prepare(args) => args.run(),
+            Self::Dump(args) => args.run(),
+        }
     }
 }

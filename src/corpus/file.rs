@@ -1,0 +1,200 @@
+//! Reads a corpus file. No token is handed out before its checksum has been verified.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use bytemuck::Zeroable;
+use memmap2::Mmap;
+use rayon::prelude::*;
+
+use super::format::{self, CHUNK, HEADER_BYTES, Header, MAGIC, VERSION};
+use super::{Token, Vocabulary};
+use crate::error::At;
+use crate::text::Rules;
+use crate::{Error, Result};
+
+/// An open corpus: sentences of tokens, and their vocabulary.
+pub struct Corpus {
+    path: PathBuf,
+    file: File,
+    map: Option<Mmap>,
+    header: Header,
+    digest: String,
+    checksums: Vec<u64>,
+    vocabulary: Vocabulary,
+}
+
+fn broken(path: &Path, how: impl std::fmt::Display) -> Error {
+    Error::file(path, format!("the corpus is {how}; copy it or prepare it again"))
+}
+
+/// Reads the header of a file of `size` bytes, and checks it against that size.
+fn read_header(path: &Path, file: &File, size: u64) -> Result<Header> {
+    let mut header = Header::zeroed();
+    let present = size.min(HEADER_BYTES) as usize;
+    file.read_exact_at(&mut bytemuck::bytes_of_mut(&mut header)[..present], 0).at(path)?;
+    let expected = header.file_bytes();
+    if size == 0 {
+        Err(Error::file(path, "the file is empty, not a corpus"))
+    } else if !MAGIC.starts_with(&header.magic[..present.min(MAGIC.len())]) {
+        Err(Error::file(path, "not a corpus; `hololex prepare` makes one from text"))
+    } else if size < HEADER_BYTES {
+        Err(broken(path, "truncated within its header"))
+    } else if header.version > VERSION {
+        let found = header.version;
+        Err(Error::file(path, format!("corpus format version {found} needs a newer hololex; this one reads {VERSION}")))
+    } else if header.version < VERSION {
+        Err(broken(path, "corrupted in its header"))
+    } else if u128::from(size) != expected {
+        let how = if u128::from(size) < expected { "truncated" } else { "corrupted" };
+        Err(broken(path, format!("{how}: it has {size} bytes, and its header says {expected}")))
+    } else {
+        Ok(header)
+    }
+}
+
+impl Corpus {
+    /// Maps the corpus at `path` into memory. Checks its header, size and vocabulary, and reads no tokens.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let mut corpus = Self::open_unmapped(path)?;
+        // SAFETY: a corpus is never changed in place; a new one takes its name by a rename.
+        corpus.map = Some(unsafe { Mmap::map(&corpus.file) }.at(&corpus.path)?);
+        Ok(corpus)
+    }
+
+    /// As [`open`](Self::open), but tokens come by ordinary reads, for file systems where mapping is slow.
+    pub fn open_unmapped(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if !fs::metadata(path).at(path)?.is_file() {
+            return Err(Error::file(path, "not a corpus, which is a regular file; `hololex prepare` makes one"));
+        }
+        let file = File::open(path).at(path)?;
+        let size = file.metadata().at(path)?.len();
+        let header = read_header(path, &file, size)?;
+        let start = format::offset(header.tokens);
+        let mut tail = vec![0; (size - start) as usize];
+        file.read_exact_at(&mut tail, start).at(path)?;
+        let (checksums, vocabulary) = header
+            .decode(&tail)
+            .ok_or_else(|| broken(path, "corrupted: its header or vocabulary fails its checksum"))?;
+        Ok(Self { path: path.into(), file, map: None, digest: header.digest(), header, checksums, vocabulary })
+    }
+
+    /// Whether `path` is a file that starts as a corpus does, whole or not. Reads nothing from a pipe.
+    pub fn is_corpus(path: impl AsRef<Path>) -> bool {
+        let mut magic = [0; MAGIC.len()];
+        path.as_ref().is_file()
+            && File::open(path).and_then(|file| file.read_exact_at(&mut magic, 0)).is_ok()
+            && magic == MAGIC
+    }
+
+    /// Where the file is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The words, most frequent first, ties by text.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// The rules that made the words.
+    pub fn rules(&self) -> Rules {
+        self.header.rules()
+    }
+
+    /// A digest of the tokens, the vocabulary and the rules, as 32 hexadecimal digits.
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    /// The number of tokens.
+    pub fn len(&self) -> u64 {
+        self.header.tokens
+    }
+
+    /// Whether there are no tokens. `prepare` never writes such a corpus.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of sentences.
+    pub fn sentences(&self) -> u64 {
+        self.header.sentences
+    }
+
+    /// The tokens in `range`, after verifying every chunk that it touches.
+    pub fn tokens(&self, range: Range<u64>) -> Result<Cow<'_, [Token]>> {
+        if range.start > range.end || range.end > self.len() {
+            return Err(Error::file(&self.path, format!("no tokens {range:?} in a corpus of {}", self.len())));
+        }
+        let chunks = range.start / CHUNK * CHUNK..range.end.next_multiple_of(CHUNK).min(self.len());
+        let wanted = (range.start - chunks.start) as usize..(range.end - chunks.start) as usize;
+        let bytes = format::offset(chunks.start)..format::offset(chunks.end);
+        if let Some(map) = &self.map {
+            let tokens = bytemuck::cast_slice(&map[bytes.start as usize..bytes.end as usize]);
+            self.check(chunks.start, tokens)?;
+            return Ok(Cow::Borrowed(&tokens[wanted]));
+        }
+        let mut tokens = bytemuck::zeroed_vec((chunks.end - chunks.start) as usize);
+        self.file.read_exact_at(bytemuck::cast_slice_mut(&mut tokens), bytes.start).at(&self.path)?;
+        self.check(chunks.start, &tokens)?;
+        tokens.truncate(wanted.end);
+        tokens.drain(..wanted.start);
+        Ok(Cow::Owned(tokens))
+    }
+
+    fn check(&self, start: u64, tokens: &[Token]) -> Result<()> {
+        for (checksum, chunk) in format::checksums(start, tokens).zip(start / CHUNK..) {
+            if checksum != self.checksums[chunk as usize] {
+                let (first, last) = (chunk * CHUNK + 1, self.len().min((chunk + 1) * CHUNK));
+                return Err(broken(&self.path, format!("corrupted: tokens {first} to {last} fail their checksum")));
+            }
+        }
+        let words = self.vocabulary.len() as u32;
+        // A fold, unlike a search, is vectorised.
+        if tokens.iter().fold(false, |found, token| found | (token.word().0 >= words)) {
+            return Err(broken(&self.path, "corrupted: a token is outside the vocabulary"));
+        }
+        if start + tokens.len() as u64 == self.len() && tokens.last().is_some_and(|last| !last.ends_sentence()) {
+            return Err(broken(&self.path, "corrupted: its last sentence has no end"));
+        }
+        Ok(())
+    }
+
+    /// The tokens in order, a megabyte at a time. A sentence may run from one stretch into the next.
+    pub fn stretches(&self) -> impl Iterator<Item = Result<Cow<'_, [Token]>>> {
+        format::stretches(self.len()).into_iter().map(|range| self.tokens(range))
+    }
+
+    /// Verifies every token, in parallel, and reports the first fault.
+    pub fn verify(&self) -> Result<()> {
+        format::stretches(self.len())
+            .into_par_iter()
+            .find_map_first(|range| self.tokens(range).err())
+            .map_or(Ok(()), Err)
+    }
+
+    /// Calls `visit` on each sentence, in order.
+    pub fn for_each_sentence(&self, mut visit: impl FnMut(&[Token]) -> Result<()>) -> Result<()> {
+        let mut begun = Vec::new();
+        for stretch in self.stretches() {
+            for part in stretch?.split_inclusive(|token| token.ends_sentence()) {
+                let ends = part[part.len() - 1].ends_sentence();
+                if ends && begun.is_empty() {
+                    visit(part)?;
+                    continue;
+                }
+                begun.extend_from_slice(part);
+                if ends {
+                    visit(&begun)?;
+                    begun.clear();
+                }
+            }
+        }
+        Ok(())
+    }
+}

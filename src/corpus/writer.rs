@@ -1,0 +1,60 @@
+//! Writes a corpus file in two passes, so that memory does not grow with it.
+//!
+//! Rows follow frequency, which is known only at the end. So tokens first go to the draft under provisional ids,
+//! and are then renumbered in place.
+
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::format::{self, Header};
+use super::{Token, Vocabulary, WordId};
+use crate::Result;
+use crate::atomic::Draft;
+use crate::error::At;
+use crate::text::Rules;
+
+pub struct Writer {
+    path: PathBuf,
+    draft: Draft,
+    tokens: u64,
+}
+
+impl Writer {
+    pub fn new(path: &Path) -> Result<Self> {
+        Ok(Self { path: path.into(), draft: Draft::new(path)?, tokens: 0 })
+    }
+
+    fn write_at(&self, index: u64, tokens: &[Token]) -> Result<()> {
+        self.draft.file().write_all_at(bytemuck::cast_slice(tokens), format::offset(index)).at(&self.path)
+    }
+
+    /// Adds tokens under their provisional ids.
+    pub fn append(&mut self, tokens: &[Token]) -> Result<()> {
+        self.write_at(self.tokens, tokens)?;
+        self.tokens += tokens.len() as u64;
+        Ok(())
+    }
+
+    /// Replaces each provisional id by its entry in `rows`, completes the file and gives it its name.
+    pub fn finish(self, rows: &[WordId], vocabulary: &Vocabulary, sentences: u64, rules: Rules) -> Result<()> {
+        let file = self.draft.file();
+        let renumber = |tokens: &mut Vec<Token>, range: std::ops::Range<u64>| {
+            tokens.resize((range.end - range.start) as usize, Token::new(WordId(0), false));
+            file.read_exact_at(bytemuck::cast_slice_mut(tokens), format::offset(range.start)).at(&self.path)?;
+            for token in tokens.iter_mut() {
+                *token = Token::new(rows[token.word().index()], token.ends_sentence());
+            }
+            self.write_at(range.start, tokens)?;
+            Ok(format::checksums(range.start, tokens).collect())
+        };
+        let checksums: Vec<Vec<u64>> =
+            format::stretches(self.tokens).into_par_iter().map_init(Vec::new, renumber).collect::<Result<_>>()?;
+        let (header, tail) = Header::encode(rules, sentences, &checksums.concat(), vocabulary);
+        assert_eq!(header.tokens, self.tokens, "every token is counted once");
+        file.write_all_at(&tail, format::offset(self.tokens)).at(&self.path)?;
+        file.write_all_at(bytemuck::bytes_of(&header), 0).at(&self.path)?;
+        self.draft.commit()
+    }
+}

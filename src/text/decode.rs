@@ -1,0 +1,91 @@
+//! Bytes to text whose lines all end in LF.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+
+use super::bytes::{self, Bytes};
+use crate::error::At;
+use crate::{Error, Result};
+
+const BLOCK: usize = 1 << 16;
+/// The most text that [`read_to_string`] holds.
+const MAX_SMALL_FILE: usize = 256 << 20;
+
+/// The number of line ends in `text`.
+pub(super) fn count_lines(text: &str) -> u64 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64
+}
+
+/// Decodes a stream block by block. A byte-order mark overrides the encoding.
+pub(super) struct TextReader {
+    name: PathBuf,
+    bytes: Bytes,
+    decoder: Decoder,
+    hint: &'static str,
+    /// The line that the next text belongs to.
+    line: u64,
+    after_cr: bool,
+    ended: bool,
+}
+
+impl TextReader {
+    /// `hint` says what to do about invalid bytes.
+    pub fn new(name: &Path, bytes: Bytes, encoding: &'static Encoding, hint: &'static str) -> Self {
+        Self { name: name.into(), bytes, decoder: encoding.new_decoder(), hint, line: 1, after_cr: false, ended: false }
+    }
+
+    /// Whether all the text has been read.
+    pub fn ended(&self) -> bool {
+        self.ended
+    }
+
+    /// Adds to `text` until it has `length` bytes or more, or the stream ends.
+    pub fn fill(&mut self, text: &mut String, length: usize) -> Result<()> {
+        let (mut raw, mut decoded) = (Vec::with_capacity(BLOCK), String::new());
+        while !self.ended && text.len() < length {
+            raw.clear();
+            decoded.clear();
+            self.ended = self.bytes.by_ref().take(BLOCK as u64).read_to_end(&mut raw).at(&self.name)? < BLOCK;
+            decoded.reserve(self.decoder.max_utf8_buffer_length_without_replacement(raw.len()).unwrap_or_default());
+            let (result, _) = self.decoder.decode_to_string_without_replacement(&raw, &mut decoded, self.ended);
+            let start = text.len();
+            self.push_with_lf(&decoded, text);
+            self.line += count_lines(&text[start..]);
+            if result != DecoderResult::InputEmpty {
+                let cause = format!("not valid {}; {}", self.decoder.encoding().name(), self.hint);
+                return Err(Error::line(&self.name, self.line, cause));
+            }
+        }
+        Ok(())
+    }
+
+    fn push_with_lf(&mut self, decoded: &str, text: &mut String) {
+        let mut start = usize::from(self.after_cr && decoded.starts_with('\n'));
+        for cr in memchr::memchr_iter(b'\r', decoded.as_bytes()) {
+            text.push_str(&decoded[start..cr]);
+            text.push('\n');
+            start = cr + 1 + usize::from(decoded[cr + 1..].starts_with('\n'));
+        }
+        text.push_str(&decoded[start..]);
+        self.after_cr = decoded.ends_with('\r');
+    }
+}
+
+/// All of a small file in `encoding`.
+pub(super) fn read_small(path: &Path, encoding: &'static Encoding, hint: &'static str) -> Result<String> {
+    let name = bytes::name_of(path);
+    let mut reader = TextReader::new(name, bytes::unpack(path).at(name)?, encoding, hint);
+    let mut text = String::new();
+    reader.fill(&mut text, MAX_SMALL_FILE)?;
+    if !reader.ended() {
+        return Err(Error::file(name, format!("larger than the limit of {} MiB", MAX_SMALL_FILE >> 20)));
+    }
+    Ok(text)
+}
+
+/// The text of a file of up to 256 MiB: unpacked, in UTF-8 or as its byte-order mark says, with LF line ends.
+pub fn read_to_string(path: impl AsRef<Path>) -> Result<String> {
+    read_small(path.as_ref(), UTF_8, "save the file as UTF-8")
+}
