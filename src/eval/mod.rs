@@ -1,1 +1,3 @@
-//! The paper's experiments, and the usual benchmarks of word vectors.
+//! The experiments of Kelly et al. (2020), and standard benchmarks, on trained levels.
+
+pub mod stats;

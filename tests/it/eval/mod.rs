@@ -1,1 +1,3 @@
-//! Tests of eval.
+//! `hololex eval`: each measure beside a literal version, and the statistics beside SciPy.
+
+mod stats;

@@ -1,0 +1,128 @@
+//! The statistics that the evaluations report.
+
+use rand::Rng;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{Binomial, ContinuousCDF, Discrete, StudentsT};
+
+use crate::algebra::random;
+
+/// The normal quantile of a two-sided 95% interval.
+const Z: f64 = 1.959_963_984_540_054;
+
+/// How many random sign patterns a permutation test draws when it cannot try them all.
+pub const RESAMPLES: u64 = 99_999;
+
+/// The mean, or NaN if there are no values.
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The mean and the sample standard deviation, which is 0 for a single value.
+pub fn mean_and_sd(values: &[f64]) -> (f64, f64) {
+    let mean = mean(values);
+    let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+    (mean, (squares / (values.len().max(2) - 1) as f64).sqrt())
+}
+
+/// A mean of independent values.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The mean.
+    pub mean: f64,
+    /// Its standard error. One value has none.
+    pub standard_error: Option<f64>,
+    /// The number of values.
+    pub n: usize,
+}
+
+impl Estimate {
+    /// The mean of `values`, with its standard error.
+    pub fn of(values: &[f64]) -> Self {
+        let ((mean, sd), n) = (mean_and_sd(values), values.len());
+        Self { mean, standard_error: (n > 1).then(|| sd / (n as f64).sqrt()), n }
+    }
+
+    /// Student's 95% interval.
+    pub fn interval(&self) -> Option<[f64; 2]> {
+        let reach = self.standard_error? * StudentsT::new(0.0, 1.0, self.n as f64 - 1.0).ok()?.inverse_cdf(0.975);
+        Some([self.mean - reach, self.mean + reach])
+    }
+}
+
+/// Wilson's 95% interval for a `share` of `n` trials.
+pub fn wilson(share: f64, n: usize) -> [f64; 2] {
+    let n = n as f64;
+    let centre = share + Z * Z / (2.0 * n);
+    let reach = Z * (share * (1.0 - share) / n + Z * Z / (4.0 * n * n)).sqrt();
+    [centre - reach, centre + reach].map(|end| (end / (1.0 + Z * Z / n)).clamp(0.0, 1.0))
+}
+
+/// The exact two-sided binomial test: the probability of an outcome no likelier than `successes`.
+pub fn binomial_test(successes: usize, trials: usize, chance: f64) -> f64 {
+    let Ok(law) = Binomial::new(chance, trials as u64) else { return f64::NAN };
+    let limit = law.pmf(successes as u64) * (1.0 + 1e-7);
+    (0..=trials as u64).map(|k| law.pmf(k)).filter(|&p| p <= limit).sum::<f64>().min(1.0)
+}
+
+/// The two-sided repeated-measures permutation test of the mean of `a - b`, which swaps each pair or leaves it.
+///
+/// It is exact up to 20 unequal pairs. Beyond that it draws [`RESAMPLES`] patterns, so `p` is at least 0.00001.
+pub fn paired_permutation_test(a: &[f64], b: &[f64]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    let differences: Vec<f64> = a.iter().zip(b).map(|(a, b)| a - b).filter(|&difference| difference != 0.0).collect();
+    // Sums that differ by rounding alone are ties.
+    let observed = differences.iter().sum::<f64>().abs() - 1e-12 * differences.iter().map(|d| d.abs()).sum::<f64>();
+    // Eight pairs at a time: their sum under each of the 256 sign patterns.
+    let signed = |eight: &[f64], signs: usize| -> f64 {
+        eight.iter().enumerate().map(|(at, d)| if signs >> at & 1 == 1 { -d } else { *d }).sum()
+    };
+    let sums: Vec<[f64; 256]> =
+        differences.chunks(8).map(|eight| std::array::from_fn(|signs| signed(eight, signs))).collect();
+    let as_extreme = |signs: &[u8]| {
+        sums.iter().zip(signs).map(|(sums, &signs)| sums[usize::from(signs)]).sum::<f64>().abs() >= observed
+    };
+    if differences.len() <= 20 {
+        let patterns = 1u32 << differences.len();
+        return (0..patterns).filter(|signs| as_extreme(&signs.to_le_bytes())).count() as f64 / f64::from(patterns);
+    }
+    let (mut stream, mut signs) = (random::stream(0, "permutation test", ""), vec![0; sums.len()]);
+    let found = (0..RESAMPLES).filter(|_| {
+        stream.fill_bytes(&mut signs);
+        as_extreme(&signs)
+    });
+    (found.count() + 1) as f64 / (RESAMPLES + 1) as f64
+}
+
+/// The exact form of [`paired_permutation_test`] for scores of right or wrong (McNemar's test).
+pub fn paired_sign_test(only_first_right: usize, only_second_right: usize) -> f64 {
+    binomial_test(only_first_right, only_first_right + only_second_right, 0.5)
+}
+
+/// Ranks from 1. Tied values share the mean of their ranks.
+pub fn ranks(values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.par_sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
+    for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
+        tied.iter().for_each(|&at| ranks[at] = below as f64 + (tied.len() + 1) as f64 / 2.0);
+        below += tied.len();
+    }
+    ranks
+}
+
+/// Spearman's correlation, with ties. There is none if either side is constant.
+pub fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
+    assert_eq!(a.len(), b.len());
+    let middle = (a.len() + 1) as f64 / 2.0;
+    let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - middle) * (b - middle)).sum::<f64>();
+    let (a, b) = (ranks(a), ranks(b));
+    Some(product(&a, &b) / (product(&a, &a) * product(&b, &b)).sqrt()).filter(|rho| rho.is_finite())
+}
+
+/// The 95% interval of Spearman's `rho` over `n` independent items, by Fisher's transform with Bonett and Wright's
+/// variance, `(1 + rho² / 2) / (n - 3)`.
+pub fn spearman_interval(rho: f64, n: usize) -> Option<[f64; 2]> {
+    let reach = Z * ((1.0 + rho * rho / 2.0) / (n as f64 - 3.0)).sqrt();
+    (n > 3).then(|| [-reach, reach].map(|step| (rho.clamp(-1.0, 1.0).atanh() + step).tanh()))
+}
