@@ -1,1 +1,3 @@
 //! Other tools' formats for word vectors.
+
+pub mod spreadsheet;
