@@ -1,89 +1,165 @@
-//! Text to a corpus file.
+//! Text to a corpus file: threads turn pieces into tokens, which are counted and written in order.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
+use super::encoder::{Encoded, Encoder};
+use super::lexicon::Lexicon;
+use super::summary::{Histogram, ListUse, Summary};
 use super::writer::Writer;
-use super::{Corpus, Token, UNKNOWN, Vocabulary, WordId};
-use crate::error::At;
-use crate::text::{self, Rules};
+use super::{Corpus, UNKNOWN};
+use crate::text::{self, Pieces, ReadOptions, Rules};
 use crate::{Error, Result};
 
 /// How to make a corpus.
 #[derive(Clone, Debug)]
 pub struct PrepareOptions {
-    /// How text becomes words.
+    /// How files become sentences.
+    pub read: ReadOptions,
+    /// How sentences become words.
     pub rules: Rules,
     /// Keep at most this many words, `<unk>` aside.
     pub max_words: usize,
     /// Keep only words that occur this often.
     pub min_count: u64,
+    /// Keep exactly the words that this file lists, whatever `max_words` and `min_count` say.
+    pub vocabulary: Option<PathBuf>,
 }
 
 impl Default for PrepareOptions {
     fn default() -> Self {
-        Self { rules: Rules::default(), max_words: 100_000, min_count: 1 }
-    }
-}
-
-/// What went into a corpus.
-#[derive(Clone, Debug)]
-pub struct Summary {
-    /// Sentences written.
-    pub sentences: u64,
-    /// Tokens written.
-    pub tokens: u64,
-    /// Rows of the vocabulary.
-    pub words: usize,
-}
-
-/// Reads `inputs` and writes the corpus `output`.
-pub fn prepare(inputs: &[PathBuf], output: &Path, options: &PrepareOptions) -> Result<Summary> {
-    if output.exists() && !Corpus::is_corpus(output) {
-        return Err(Error::file(output, "exists and is not a corpus; choose another name"));
-    }
-    let mut writer = Writer::new(output)?;
-    let mut ids = FxHashMap::from_iter([(UNKNOWN.to_string(), 0)]);
-    let (mut counts, mut sentences) = (vec![0u64], 0);
-    for entry in inputs.iter().flat_map(|input| walkdir::WalkDir::new(input).follow_links(true).sort_by_file_name()) {
-        let path = entry.map_err(Error::invalid)?.into_path();
-        if path.is_dir() {
-            continue;
+        Self {
+            read: ReadOptions::default(),
+            rules: Rules::default(),
+            max_words: 100_000,
+            min_count: 1,
+            vocabulary: None,
         }
-        let (mut text, mut tokens) = (String::new(), Vec::new());
-        text::open(&path)?.read_to_string(&mut text).at(&path)?;
-        let ends: &[char] = if text.contains(". ") { &['.', '!', '?'] } else { &['\n'] };
-        for sentence in text.split(ends) {
-            let words = options.rules.words(sentence);
-            let length = words.len();
-            sentences += u64::from(length > 0);
-            for (place, word) in words.into_iter().enumerate() {
-                let id = *ids.entry(word).or_insert_with(|| {
-                    counts.push(0);
-                    counts.len() - 1
-                });
-                counts[id] += 1;
-                tokens.push(Token::new(WordId(id as u32), place + 1 == length));
+    }
+}
+
+/// The tokens so far.
+struct Tally {
+    writer: Writer,
+    /// Occurrences, by provisional id.
+    counts: Vec<u64>,
+    lengths: Histogram,
+    /// The length of the sentence that has not ended yet.
+    open: u64,
+    wordless: u64,
+}
+
+impl Tally {
+    fn add(&mut self, piece: &Encoded, words: usize) -> Result<()> {
+        self.wordless += piece.wordless;
+        if piece.starts_closed && self.open > 0 {
+            self.writer.end_sentence()?;
+            self.lengths.add(std::mem::take(&mut self.open));
+        }
+        self.counts.resize(words, 0);
+        for token in &piece.tokens {
+            self.counts[token.word().index()] += 1;
+            self.open += 1;
+            if token.ends_sentence() {
+                self.lengths.add(std::mem::take(&mut self.open));
             }
         }
-        writer.append(&tokens)?;
+        self.writer.append(&piece.tokens)
     }
-    let tokens = counts.iter().sum();
-    if tokens == 0 {
-        return Err(Error::invalid("the input holds no words"));
+}
+
+/// The words of a fixed vocabulary, as `options` would find them in text.
+fn listed_words(path: &Path, options: &PrepareOptions) -> Result<(Vec<String>, ListUse)> {
+    let (mut words, mut used) = (FxHashSet::default(), ListUse::default());
+    for entry in text::read_word_list(path, options.read.encoding)?.iter().filter(|entry| !entry.is_empty()) {
+        // A spreadsheet puts a comma or a semicolon before the next column, but `1,000` is one word.
+        let column = entry.split([',', ';']).next().filter(|first| !first.ends_with(|c: char| c.is_ascii_digit()));
+        let entry = column.filter(|_| !options.rules.tokenized).unwrap_or(entry);
+        used.entries += 1;
+        match <[String; 1]>::try_from(options.rules.words(entry)) {
+            Ok([word]) => used.repeated += usize::from(!words.insert(word)),
+            Err(_) => used.not_one_word.push(entry.into()),
+        }
     }
-    let mut kept: Vec<_> = ids.into_iter().filter(|&(_, id)| id != 0 && counts[id] >= options.min_count).collect();
-    kept.sort_by(|a, b| (counts[b.1], &a.0).cmp(&(counts[a.1], &b.0)));
-    kept.truncate(options.max_words);
-    counts[0] = tokens - kept.iter().map(|(_, id)| counts[*id]).sum::<u64>();
-    kept.extend((counts[0] > 0).then(|| (UNKNOWN.to_string(), 0)));
-    kept.sort_by(|a, b| (counts[b.1], &a.0).cmp(&(counts[a.1], &b.0)));
-    let mut rows = vec![WordId(kept.iter().position(|(_, id)| *id == 0).unwrap_or(0) as u32); counts.len()];
-    kept.iter().zip(0..).for_each(|((_, id), row)| rows[*id] = WordId(row));
-    let (words, counts) = kept.into_iter().map(|(word, id)| (word, counts[id])).unzip();
-    let vocabulary = Vocabulary::new(words, counts);
-    writer.finish(&rows, &vocabulary, sentences, options.rules)?;
-    Ok(Summary { sentences, tokens, words: vocabulary.len() })
+    Ok((words.into_iter().collect(), used))
+}
+
+/// A corpus may replace a corpus or an empty file, and nothing else.
+fn check_output(output: &Path) -> Result<()> {
+    match output.metadata() {
+        _ if output.as_os_str() == "-" => Err(Error::invalid("a corpus is a file, and cannot go to standard output")),
+        Ok(found) if !(found.is_file() && found.len() == 0 || Corpus::is_corpus(output)) => {
+            Err(Error::file(output, "it exists and is not a corpus, so it is left alone; choose another name"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn no_words(inputs: &[PathBuf], pieces: &Pieces) -> Error {
+    let strays =
+        pieces.left_out().iter().take(5).map(|stray| format!("; left out {} ({})", stray.path.display(), stray.reason));
+    let cause = format!("there are no words to read{}", strays.collect::<String>());
+    match inputs {
+        [input] if input.as_os_str() != "-" => Error::file(input, cause),
+        _ => Error::invalid(cause),
+    }
+}
+
+/// Reads `inputs` and writes the corpus `output`. Its bytes depend on the text and the options alone.
+pub fn prepare(inputs: &[PathBuf], output: &Path, options: &PrepareOptions) -> Result<Summary> {
+    check_output(output)?;
+    let mut pieces = Pieces::open_without(inputs, &options.read, options.vocabulary.as_deref())?;
+    let (list, vocabulary_list) =
+        options.vocabulary.as_ref().map(|path| listed_words(path, options)).transpose()?.unzip();
+    let lexicon = Lexicon::new(list.as_deref());
+    let mut tally =
+        Tally { writer: Writer::new(output)?, counts: Vec::new(), lengths: Histogram::new(), open: 0, wordless: 0 };
+    let idle = Mutex::new(Vec::new());
+    let encode = |piece: &text::Piece| {
+        lexicon.check_room()?;
+        let encoder = idle.lock().expect("no thread panics").pop();
+        let mut encoder = encoder.unwrap_or_else(|| Encoder::new(options.rules, &lexicon));
+        let encoded = encoder.encode(piece);
+        idle.lock().expect("no thread panics").push(encoder);
+        encoded
+    };
+    pieces.process(encode, |encoded| tally.add(&encoded, lexicon.len()))?;
+    drop(idle);
+    lexicon.check_room()?;
+
+    let (sentences, distinct) = (tally.lengths.sentences(), lexicon.len() - 1);
+    if sentences == 0 {
+        return Err(no_words(inputs, &pieces));
+    }
+    let (vocabulary, rows) = lexicon.choose(&tally.counts, options.max_words, options.min_count);
+    let tokens = vocabulary.counts().iter().sum();
+    let unknown_tokens =
+        vocabulary.words().iter().position(|word| word == UNKNOWN).map_or(0, |row| vocabulary.counts()[row]);
+    if unknown_tokens == tokens {
+        return Err(match &options.vocabulary {
+            Some(list) => Error::file(list, "none of its words is in the input, so every token would be <unk>"),
+            None => {
+                Error::invalid(format!("every token would be <unk>: no word reaches --min-count {}", options.min_count))
+            }
+        });
+    }
+    let digest = tally.writer.finish(&rows, &vocabulary, sentences, options.rules)?;
+    let is_divided = |entry: &&String| !entry.is_empty() && options.rules.words(entry).len() != 1;
+    Ok(Summary {
+        files: pieces.files().to_vec(),
+        left_out: pieces.left_out().to_vec(),
+        sentences,
+        wordless_sentences: tally.wordless,
+        tokens,
+        words: vocabulary.len(),
+        distinct_words: list.is_none().then_some(distinct),
+        unknown_tokens,
+        unseen_words: vocabulary.counts().iter().filter(|&&count| count == 0).count(),
+        vocabulary_list,
+        divided_entries: pieces.word_list().iter().filter(is_divided).count(),
+        lengths: tally.lengths.spread(),
+        digest,
+    })
 }

@@ -4,9 +4,6 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-/// The word that stands for all words outside the vocabulary.
-pub const UNKNOWN: &str = "<unk>";
-
 /// A word's row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct WordId(pub u32);

@@ -19,11 +19,12 @@ pub struct Writer {
     path: PathBuf,
     draft: Draft,
     tokens: u64,
+    last: WordId,
 }
 
 impl Writer {
     pub fn new(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.into(), draft: Draft::new(path)?, tokens: 0 })
+        Ok(Self { path: path.into(), draft: Draft::new(path)?, tokens: 0, last: WordId(0) })
     }
 
     fn write_at(&self, index: u64, tokens: &[Token]) -> Result<()> {
@@ -34,11 +35,17 @@ impl Writer {
     pub fn append(&mut self, tokens: &[Token]) -> Result<()> {
         self.write_at(self.tokens, tokens)?;
         self.tokens += tokens.len() as u64;
+        self.last = tokens.last().map_or(self.last, |token| token.word());
         Ok(())
     }
 
-    /// Replaces each provisional id by its entry in `rows`, completes the file and gives it its name.
-    pub fn finish(self, rows: &[WordId], vocabulary: &Vocabulary, sentences: u64, rules: Rules) -> Result<()> {
+    /// Marks the last token so far as the end of its sentence.
+    pub fn end_sentence(&mut self) -> Result<()> {
+        self.write_at(self.tokens - 1, &[Token::new(self.last, true)])
+    }
+
+    /// Replaces each provisional id by its entry in `rows`, completes and names the file, and returns its digest.
+    pub fn finish(self, rows: &[WordId], vocabulary: &Vocabulary, sentences: u64, rules: Rules) -> Result<String> {
         let file = self.draft.file();
         let renumber = |tokens: &mut Vec<Token>, range: std::ops::Range<u64>| {
             tokens.resize((range.end - range.start) as usize, Token::new(WordId(0), false));
@@ -55,6 +62,6 @@ impl Writer {
         assert_eq!(header.tokens, self.tokens, "every token is counted once");
         file.write_all_at(&tail, format::offset(self.tokens)).at(&self.path)?;
         file.write_all_at(bytemuck::bytes_of(&header), 0).at(&self.path)?;
-        self.draft.commit()
+        self.draft.commit().map(|()| header.digest())
     }
 }

@@ -9,6 +9,9 @@ use super::bytes::{self, Bytes};
 use crate::error::At;
 use crate::{Error, Result};
 
+/// What to do about invalid bytes, where the user can name an encoding.
+pub(super) const NAME_THE_ENCODING: &str = "name its encoding with --encoding (windows-1252, utf-16le, ...)";
+
 const BLOCK: usize = 1 << 16;
 /// The most text that [`read_to_string`] holds.
 const MAX_SMALL_FILE: usize = 256 << 20;
@@ -51,12 +54,15 @@ impl TextReader {
             decoded.reserve(self.decoder.max_utf8_buffer_length_without_replacement(raw.len()).unwrap_or_default());
             let (result, _) = self.decoder.decode_to_string_without_replacement(&raw, &mut decoded, self.ended);
             let start = text.len();
-            self.push_with_lf(&decoded, text);
+            let nul = memchr::memchr(0, decoded.as_bytes());
+            self.push_with_lf(&decoded[..nul.unwrap_or(decoded.len())], text);
             self.line += count_lines(&text[start..]);
-            if result != DecoderResult::InputEmpty {
-                let cause = format!("not valid {}; {}", self.decoder.encoding().name(), self.hint);
-                return Err(Error::line(&self.name, self.line, cause));
-            }
+            let cause = match (nul, result) {
+                (None, DecoderResult::InputEmpty) => continue,
+                (None, _) => format!("not valid {}", self.decoder.encoding().name()),
+                _ => "a NUL byte, so the file is binary, damaged, or UTF-16 with no byte-order mark".into(),
+            };
+            return Err(Error::line(&self.name, self.line, format!("{cause}; {}", self.hint)));
         }
         Ok(())
     }

@@ -1,10 +1,29 @@
 //! Files to sentences of words.
+//!
+//! [`Pieces`] walks the inputs, unpacks and decodes each file, finds its [`Format`] and cuts it at sentence ends.
+//! A [`Piece`] gives its sentences, and [`Rules`] give a sentence's words.
 
+mod abbreviations;
 mod bytes;
+pub mod conllu;
 mod decode;
+mod gutenberg;
+mod indexed;
+mod layout;
+mod piece;
+mod pieces;
+mod prose;
 mod rules;
+mod source;
 pub mod table;
+mod walk;
 
 pub use bytes::open;
 pub use decode::read_to_string;
-pub use rules::Rules;
+pub use encoding_rs::Encoding;
+pub use indexed::read_word_list;
+pub use piece::{Format, Piece, Span};
+pub use pieces::{Pieces, ReadOptions, Sentences, encoding};
+pub use rules::{Rules, UNKNOWN};
+pub use source::FileRead;
+pub use walk::LeftOut;

@@ -2,6 +2,7 @@
 
 mod dump;
 mod prepare;
+mod summary;
 
 #[allow(unused_imports)]
 pub use prepare::{PrepareArgs, prepare_and_log};

@@ -1,20 +1,27 @@
-//! `hololex prepare`: text to a corpus, and a summary of what was read.
+//! `hololex prepare`: text to a corpus.
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+
+use super::summary;
 use crate::Result;
-use crate::corpus::{self, PrepareOptions};
-use crate::text::Rules;
+use crate::cli::output;
+use crate::corpus::{self, PrepareOptions, Summary};
+use crate::text::{self, Encoding, ReadOptions, Rules, Sentences};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex prepare novels/ -o novels.corpus --min-count 5")]
 pub struct Args {
-    /// Text files, plain or compressed; folders of them; or - for standard input
+    /// Text or CoNLL-U files, plain or compressed; folders of them; or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The corpus to write
     #[arg(short, long, value_name = "X.corpus")]
     output: PathBuf,
+    /// Also print the summary, with every file, as JSON on standard output
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     options: PrepareArgs,
 }
@@ -22,43 +29,80 @@ pub struct Args {
 /// How text becomes a corpus.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct PrepareArgs {
-    /// Keep the N most frequent words; the rest become <unk> [default: 100000]
-    #[arg(long, value_name = "N")]
-    max_words: Option<usize>,
-    /// Keep the words that occur at least N times [default: 1]
-    #[arg(long, value_name = "N")]
-    min_count: Option<u64>,
+    /// How to find the sentences of plain text
+    #[arg(long, value_enum, default_value_t, value_name = "HOW", help_heading = READING)]
+    sentences: Sentences,
+    /// The encoding of every file that has no byte-order mark, such as latin1 or windows-1251 [default: utf-8]
+    #[arg(long, value_name = "LABEL", value_parser = text::encoding, help_heading = READING)]
+    encoding: Option<&'static Encoding>,
     /// Keep upper case, rather than folding it
-    #[arg(long)]
+    #[arg(long, help_heading = READING)]
     keep_case: bool,
-    /// Take words exactly as they are split on white space
-    #[arg(long)]
+    /// Take words exactly as they are split on white space, with their case and punctuation
+    #[arg(long, help_heading = READING)]
     tokenized: bool,
+    /// Read each line of the input as a sentence of 1-based indices into this list of words
+    #[arg(long, value_name = "FILE", help_heading = READING)]
+    word_list: Option<PathBuf>,
+    /// Whether lines of indices have their length in front [default: find out for each file]
+    #[arg(long, value_name = "yes|no", requires = "word_list", help_heading = READING)]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    lengths: Option<bool>,
+    /// Keep the N most frequent words; the rest become <unk> [default: 100000]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..), help_heading = WORDS)]
+    max_words: Option<usize>,
+    /// Keep only words that occur at least N times [default: 1]
+    #[arg(long, value_name = "N", help_heading = WORDS)]
+    min_count: Option<u64>,
+    /// Keep exactly the words in this file, one at the start of each line
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["max_words", "min_count"], help_heading = WORDS)]
+    vocabulary: Option<PathBuf>,
 }
 
+const READING: &str = "Reading text";
+const WORDS: &str = "Vocabulary";
+
 impl PrepareArgs {
-    /// Whether none of the options was given.
+    /// Whether the options are all at their defaults.
     #[allow(dead_code)]
     pub fn is_default(&self) -> bool {
         *self == Self::default()
+    }
+
+    fn options(&self) -> PrepareOptions {
+        let default = PrepareOptions::default();
+        PrepareOptions {
+            read: ReadOptions {
+                sentences: self.sentences,
+                encoding: self.encoding.unwrap_or(default.read.encoding),
+                word_list: self.word_list.clone(),
+                lengths: self.lengths,
+            },
+            rules: Rules { keep_case: self.keep_case, tokenized: self.tokenized },
+            max_words: self.max_words.unwrap_or(default.max_words),
+            min_count: self.min_count.unwrap_or(default.min_count),
+            vocabulary: self.vocabulary.clone(),
+        }
+    }
+
+    fn prepare(&self, inputs: &[PathBuf], output: &Path) -> Result<Summary> {
+        let summary = corpus::prepare(inputs, output, &self.options())?;
+        eprint!("{}", summary::describe(output, &summary));
+        Ok(summary)
     }
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        prepare_and_log(&self.inputs, &self.output, &self.options)
+        if self.json {
+            output::json(&self.options.prepare(&self.inputs, &self.output)?)
+        } else {
+            prepare_and_log(&self.inputs, &self.output, &self.options)
+        }
     }
 }
 
 /// Makes the corpus `output`, and writes its summary to standard error.
 pub fn prepare_and_log(inputs: &[PathBuf], output: &Path, args: &PrepareArgs) -> Result<()> {
-    let default = PrepareOptions::default();
-    let options = PrepareOptions {
-        rules: Rules { keep_case: args.keep_case, tokenized: args.tokenized },
-        max_words: args.max_words.unwrap_or(default.max_words),
-        min_count: args.min_count.unwrap_or(default.min_count),
-    };
-    let summary = corpus::prepare(inputs, output, &options)?;
-    eprintln!("{} sentences, {} tokens, {} words", summary.sentences, summary.tokens, summary.words);
-    Ok(())
+    args.prepare(inputs, output).map(drop)
 }

@@ -1,0 +1,88 @@
+//! The summary of `prepare`, in words.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::corpus::{Lengths, Summary};
+use crate::text::{FileRead, Format};
+
+/// Files of one format are named one by one up to this many.
+const NAMED: usize = 20;
+
+/// Labelled lines.
+#[derive(Default)]
+struct Lines(String);
+
+impl Lines {
+    fn add(&mut self, label: &str, text: impl std::fmt::Display) {
+        self.0 += &format!("  {label:<10} {text}\n");
+    }
+}
+
+fn describe_files(lines: &mut Lines, summary: &Summary) {
+    let mut by_format: BTreeMap<Format, Vec<&FileRead>> = BTreeMap::new();
+    for file in &summary.files {
+        by_format.entry(file.format).or_default().push(file);
+    }
+    lines.add("files", summary.files.len());
+    for (format, files) in by_format {
+        if files.len() > NAMED {
+            lines.add("", format!("read as {format}: {} files (--json names them)", files.len()));
+        } else {
+            files.iter().for_each(|file| lines.add("", format!("read as {format}: {}", file.path.display())));
+        }
+    }
+    for stray in &summary.left_out {
+        lines.add("left out", format!("{} ({})", stray.path.display(), stray.reason));
+    }
+    let removed = summary.files.iter().map(|file| file.gutenberg_lines).filter(|&lines| lines > 0);
+    if let files @ 1.. = removed.clone().count() {
+        let removed: u64 = removed.sum();
+        lines.add(
+            "removed",
+            format!("{removed} lines of Project Gutenberg's header and licence, in {files} of the files"),
+        );
+    }
+}
+
+fn describe_words(lines: &mut Lines, summary: &Summary) {
+    let Summary { words, unknown_tokens, unseen_words, divided_entries, .. } = summary;
+    let with = if *unknown_tokens > 0 { " with <unk>" } else { "" };
+    match summary.distinct_words {
+        Some(distinct) => lines.add("words", format!("{words}{with}, of {distinct} distinct")),
+        None => lines.add("words", format!("{words}{with}, of which {unseen_words} are listed but never occur")),
+    }
+    if let Some(list) = &summary.vocabulary_list {
+        if list.repeated > 0 {
+            lines.add("", format!("{} of the list's {} entries repeat a word", list.repeated, list.entries));
+        }
+        if let [first, ..] = &list.not_one_word[..] {
+            let count = list.not_one_word.len();
+            lines.add(
+                "",
+                format!("{count} of the list's entries are not one word, and were dropped, such as {first:?}"),
+            );
+        }
+    }
+    if *divided_entries > 0 {
+        let cause = "of the word list's entries give several words or none; --tokenized keeps them whole";
+        lines.add("", format!("{divided_entries} {cause}"));
+    }
+    let share = 100.0 * *unknown_tokens as f64 / summary.tokens as f64;
+    lines.add("<unk>", format!("{unknown_tokens} tokens ({share:.2}%)"));
+}
+
+/// The summary of the corpus `output`, as lines of text.
+pub fn describe(output: &Path, summary: &Summary) -> String {
+    let mut lines = Lines(format!("wrote {}\n", output.display()));
+    describe_files(&mut lines, summary);
+    match summary.wordless_sentences {
+        0 => lines.add("sentences", summary.sentences),
+        dropped => lines.add("sentences", format!("{}, and {dropped} dropped for having no words", summary.sentences)),
+    }
+    let Lengths { min, median, mean, p90, p99, max } = summary.lengths;
+    lines.add("lengths", format!("min {min}, median {median}, mean {mean:.1}, 90% {p90}, 99% {p99}, max {max}"));
+    lines.add("tokens", summary.tokens);
+    describe_words(&mut lines, summary);
+    lines.0
+}

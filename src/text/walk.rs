@@ -1,0 +1,137 @@
+//! Which files to read, in which order, and which to leave out.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use walkdir::WalkDir;
+
+use super::bytes;
+use crate::error::At;
+use crate::{Error, Result};
+
+/// A file in a folder that was not read.
+#[derive(Clone, Debug, Serialize)]
+pub struct LeftOut {
+    /// The file, or a hidden folder.
+    #[serde(serialize_with = "super::walk::lossy")]
+    pub path: PathBuf,
+    /// What it is.
+    pub reason: &'static str,
+}
+
+/// A file's name need not be UTF-8, as JSON must be.
+pub(super) fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}
+
+/// A file to read.
+pub(super) struct Input {
+    pub path: PathBuf,
+    /// Whether the user named it, rather than its folder.
+    pub named: bool,
+    pub size: u64,
+}
+
+/// The extension of `path` in lower case, under that of any compression.
+pub(super) fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let mut extensions = name.split('.').skip(1).filter(|part| !["gz", "xz", "zst", "zstd", "bz2"].contains(part));
+    extensions.by_ref().last().unwrap_or_default().into()
+}
+
+fn stray_by_name(path: &Path, is_folder: bool) -> Option<&'static str> {
+    let name = path.file_name()?.to_string_lossy();
+    if name.starts_with('.') || name == "__MACOSX" {
+        return Some("hidden");
+    } else if is_folder {
+        return None;
+    } else if name.ends_with('~') || name.starts_with("~$") || name.starts_with('#') && name.ends_with('#') {
+        return Some("an editor's backup");
+    }
+    match extension(path).as_str() {
+        "bak" | "swp" | "orig" => Some("an editor's backup"),
+        "png" | "jpg" | "jpeg" | "gif" | "svg" | "tif" | "tiff" | "bmp" | "webp" | "ico" | "eps" => Some("an image"),
+        "pdf" | "ps" | "doc" | "docx" | "odt" | "rtf" | "epub" | "mobi" => Some("a formatted document"),
+        "htm" | "html" | "xhtml" | "xml" | "rdf" | "css" => Some("markup"),
+        "csv" | "tsv" | "json" | "jsonl" | "xls" | "xlsx" | "ini" | "db" | "yml" | "yaml" => Some("data or settings"),
+        "py" | "pyc" | "sh" | "js" | "ipynb" | "exe" => Some("a program"),
+        _ => None,
+    }
+}
+
+/// What a file is that starts with `head` and is certainly not plain text.
+pub(super) fn known_format(head: &[u8]) -> Option<&'static str> {
+    const STARTS: [(&[u8], &str); 11] = [
+        (b"%PDF-", "a PDF"),
+        (b"{\\rtf", "an RTF document"),
+        (b"\xd0\xcf\x11\xe0", "an Office document"),
+        (b"PK\x03\x04", "a zip archive or an Office document"),
+        (b"7z\xbc\xaf", "a 7z archive"),
+        (b"\x89PNG", "an image"),
+        (b"\xff\xd8\xff", "an image"),
+        (b"GIF87a", "an image"),
+        (b"GIF89a", "an image"),
+        (b"\x89HDF", "an HDF5 file"),
+        (b"\x89HLX", "a prepared corpus"),
+    ];
+    let is_tar = head.get(257..).is_some_and(|rest| rest.starts_with(b"ustar")) && head.contains(&0);
+    is_tar.then_some("a tar archive").or(STARTS.iter().find(|(start, _)| head.starts_with(start)).map(|known| known.1))
+}
+
+/// The files of `inputs`, in order. Each folder is walked by name, byte by byte, whatever the locale.
+/// Files in `lists` are word lists, which are not text even if they lie in a folder of it.
+pub(super) fn walk(inputs: &[PathBuf], lists: &[&Path], left_out: &mut Vec<LeftOut>) -> Result<Vec<Input>> {
+    if inputs.iter().map(PathBuf::as_path).chain(lists.iter().copied()).filter(|path| bytes::is_stdin(path)).count() > 1
+    {
+        return Err(Error::invalid("standard input (-) can be read only once"));
+    }
+    let lists: Vec<PathBuf> = lists.iter().filter_map(|list| list.canonicalize().ok()).collect();
+    let (mut files, mut faults) = (Vec::new(), Vec::new());
+    for path in inputs {
+        match (!bytes::is_stdin(path)).then(|| fs::metadata(path).at(path)).transpose() {
+            Ok(Some(found)) if found.is_dir() => walk_folder(path, &lists, &mut files, left_out, &mut faults),
+            Ok(found) => files.push(Input { path: path.clone(), named: true, size: found.map_or(0, |f| f.len()) }),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    if faults.is_empty() { Ok(files) } else { Err(Error::Many(faults)) }
+}
+
+fn walk_folder(
+    folder: &Path,
+    lists: &[PathBuf],
+    files: &mut Vec<Input>,
+    left_out: &mut Vec<LeftOut>,
+    faults: &mut Vec<Error>,
+) {
+    let mut entries = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    while let Some(entry) = entries.next() {
+        let (found, path) = match entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))) {
+            Ok(entry) => entry,
+            Err(fault) => {
+                let path = fault.path().unwrap_or(folder).to_path_buf();
+                match (stray_by_name(&path, false), fault.into_io_error()) {
+                    (Some(reason), _) => left_out.push(LeftOut { path, reason }),
+                    (None, None) => left_out.push(LeftOut { path, reason: "a link to a folder above it" }),
+                    (None, Some(source)) => faults.push(Error::Io { path, source }),
+                }
+                continue;
+            }
+        };
+        let is_list = !lists.is_empty() && path.canonicalize().is_ok_and(|path| lists.contains(&path));
+        let reason = stray_by_name(&path, found.is_dir())
+            .or(is_list.then_some("the word list"))
+            .or((!found.is_dir() && !found.is_file()).then_some("not a regular file"));
+        match reason {
+            Some(reason) => {
+                if found.is_dir() {
+                    entries.skip_current_dir();
+                }
+                left_out.push(LeftOut { path, reason });
+            }
+            None if found.is_file() => files.push(Input { path, named: false, size: found.len() }),
+            None => {}
+        }
+    }
+}
