@@ -22,8 +22,13 @@ impl Matrix {
     /// A table whose rows `fill` writes, in parallel. It gets the row's number and its zeroed values.
     pub fn from_fn(rows: usize, width: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
         let mut matrix = Self::zeros(rows, width);
-        matrix.par_rows_mut().enumerate().for_each(|(index, row)| fill(index, row));
+        matrix.update_rows(fill);
         matrix
+    }
+
+    /// Lets `change` rewrite each row, in parallel. It gets the row's number and its values.
+    pub fn update_rows(&mut self, change: impl Fn(usize, &mut [f32]) + Sync) {
+        self.par_rows_mut().enumerate().for_each(|(index, row)| change(index, row));
     }
 
     /// The number of rows.

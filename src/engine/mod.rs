@@ -1,0 +1,219 @@
+//! "Permute, then convolve", the step that nearly all the time goes to, with two back ends.
+//!
+//! An engine runs one [`Plan`] on several sentences side by side, one in each *lane*. Vectors go in and come out as
+//! *spectra*: coordinates of the engine's own, which can be added like the vectors that they stand for.
+//!
+//! ```
+//! use hololex::algebra::{Basis, Dim, Matrix, random, vector};
+//! use hololex::corpus::WordId;
+//! use hololex::engine::{Bind, Choice, Convolver, Engine, Factor, Planner};
+//!
+//! let dim = Dim::new(256)?;
+//! let basis = Basis::new(0, dim);
+//! let words = Matrix::from_fn(2, 256, |row, out| random::word_vector(0, ["eagles", "soar"][row], out));
+//!
+//! // The bigram (P_before e₀) * e₁.
+//! let mut planner = Planner::default();
+//! let first = planner.bind(Bind { chain: None, impulse: true, factor: Factor::Word(0), plus: None });
+//! let both = planner.bind(Bind { chain: Some(first.product), impulse: false, factor: Factor::Word(1), plus: None });
+//! planner.emit(both.total, 0);
+//!
+//! let engine = Engine::new(Choice::Auto, &basis)?;
+//! let (mut worker, mut spectrum, mut bigram) = (engine.worker(), Vec::new(), vec![0.0; 256]);
+//! let sentences: [&[WordId]; 1] = [&[WordId(0), WordId(1)]];
+//! worker.run(&planner.finish(), &engine.spectra(&words), &sentences, &mut |_, _, total: &[f32]| spectrum = total.to_vec());
+//! worker.inverse(&spectrum, &mut bigram);
+//!
+//! let expected = Convolver::new(&basis.before).bind(words.row(0), words.row(1));
+//! assert!(vector::cosine(&bigram, &expected) > 0.9999);
+//! # Ok::<(), hololex::Error>(())
+//! ```
+
+mod convolver;
+mod fftw;
+mod lanes;
+mod plan;
+#[cfg(test)]
+mod tests;
+
+use pulp::Arch;
+use rayon::prelude::*;
+
+pub use convolver::Convolver;
+pub use plan::{Bind, Bound, Factor, Input, Part, Plan, Planner, Step, Total, Value};
+
+use crate::algebra::{Basis, Matrix, simd};
+use crate::corpus::WordId;
+use crate::{Error, Result};
+
+/// Which engine to use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Choice {
+    /// The faster one that applies
+    #[default]
+    Auto,
+    /// FFTW, for any dimension
+    Fftw,
+    /// The fused SIMD step, for powers of two from 256 to 8192
+    Lanes,
+}
+
+/// Receives the totals that a plan emits. A closure of `(label, lane, spectrum)` is one.
+pub trait Sink {
+    /// Takes the total that `lane` has for `label`.
+    fn take(&mut self, label: u32, lane: usize, spectrum: &[f32]);
+
+    /// The memory that [`Sink::take`] will write to, so that the engine can fetch it while it computes.
+    fn destination(&self, _label: u32, _lane: usize) -> Option<*const [u8]> {
+        None
+    }
+}
+
+impl<F: FnMut(u32, usize, &[f32])> Sink for F {
+    fn take(&mut self, label: u32, lane: usize, spectrum: &[f32]) {
+        self(label, lane, spectrum);
+    }
+}
+
+/// One thread's share of an engine: its scratch space, and what it can do with it.
+pub trait Worker {
+    /// Runs `plan` on up to [`Engine::lanes`] sentences. Past a sentence's end, each word counts as a zero vector.
+    fn run(&mut self, plan: &Plan, spectra: &Spectra, sentences: &[&[WordId]], sink: &mut dyn Sink);
+
+    /// The unscaled Fourier transforms of any number of vectors.
+    fn forward(&mut self, vectors: &[f32], spectra: &mut [f32]);
+
+    /// The vectors that any number of emitted spectra, or sums of them, stand for.
+    fn inverse(&mut self, spectra: &[f32], vectors: &mut [f32]);
+}
+
+trait Backend: Send + Sync {
+    fn lanes(&self) -> usize;
+
+    /// For each value of a spectrum, the factor that makes [`Worker::inverse`] undo [`Worker::forward`].
+    fn scales(&self) -> Vec<f32>;
+
+    fn worker(&self) -> Box<dyn Worker + '_>;
+}
+
+/// The spectra of all words, and after them those of `Φ` and of the zero vector.
+pub struct Spectra {
+    /// Of `e`, scaled.
+    factors: Matrix,
+    /// Of `P_before e`, which spares each chain its first transforms.
+    permuted: Matrix,
+}
+
+impl Spectra {
+    /// The row of `factor` for a lane that holds `sentence`.
+    #[inline]
+    fn row(&self, factor: Factor, sentence: Option<&&[WordId]>) -> usize {
+        let zero = self.factors.len() - 1;
+        match factor {
+            Factor::Word(at) => sentence.and_then(|words| words.get(at as usize)).map_or(zero, |word| word.index()),
+            Factor::Placeholder => zero - 1,
+        }
+    }
+
+    /// `Φ`, as a plan would emit it.
+    pub fn placeholder(&self) -> &[f32] {
+        self.factors.row(self.row(Factor::Placeholder, None))
+    }
+}
+
+/// A back end, set up for one basis.
+pub struct Engine {
+    backend: Box<dyn Backend>,
+    name: &'static str,
+    instructions: &'static str,
+    scales: Vec<f32>,
+    basis: Basis,
+}
+
+impl Engine {
+    /// Vectors are transformed in groups of this many. It is fixed, since `fftw`'s last bits depend on the pairing.
+    pub const GROUP: usize = 16;
+
+    /// The engine that `choice` means for this dimension on this processor.
+    pub fn new(choice: Choice, basis: &Basis) -> Result<Self> {
+        Self::on(simd::chosen()?, choice, basis)
+    }
+
+    fn on((instructions, arch): (&'static str, Arch), choice: Choice, basis: &Basis) -> Result<Self> {
+        let dim = basis.placeholder.len();
+        let (name, backend) = match choice {
+            Choice::Lanes if !lanes::fits(dim) => {
+                let (least, most) = (lanes::DIMS.start(), lanes::DIMS.end());
+                let rule = format!("a dimension that is a power of two from {least} to {most}");
+                return Err(Error::invalid(format!("--engine lanes needs {rule}, not {dim}; use --engine fftw")));
+            }
+            Choice::Lanes => ("lanes", lanes::backend(arch, &basis.before)),
+            Choice::Auto if lanes::fits(dim) && !matches!(arch, Arch::Scalar) => {
+                ("lanes", lanes::backend(arch, &basis.before))
+            }
+            Choice::Auto | Choice::Fftw => ("fftw", fftw::backend(arch, &basis.before)),
+        };
+        Ok(Self { scales: backend.scales(), backend, name, instructions, basis: basis.clone() })
+    }
+
+    /// `lanes` or `fftw`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The instruction set in use.
+    pub fn instructions(&self) -> &'static str {
+        self.instructions
+    }
+
+    /// How many sentences run side by side.
+    pub fn lanes(&self) -> usize {
+        self.backend.lanes()
+    }
+
+    /// The number of values in a vector.
+    pub fn dim(&self) -> usize {
+        self.basis.placeholder.len()
+    }
+
+    /// The number of values in a spectrum.
+    pub fn width(&self) -> usize {
+        self.scales.len()
+    }
+
+    /// Scratch space for one thread. It is large, so keep it for many runs.
+    pub fn worker(&self) -> Box<dyn Worker + '_> {
+        self.backend.worker()
+    }
+
+    /// The spectra of `words`, which has an environment vector in each row.
+    pub fn spectra(&self, words: &Matrix) -> Spectra {
+        self.weighted_spectra(words, |_| 1.0)
+    }
+
+    /// The spectra of the rows of `words`, each times its `weight`.
+    pub fn weighted_spectra(&self, words: &Matrix, weight: impl Fn(usize) -> f32 + Sync) -> Spectra {
+        let (dim, width, rows) = (self.dim(), self.width(), words.len() + 1);
+        let (mut factors, mut permuted) = (Matrix::zeros(rows + 1, width), Matrix::zeros(rows + 1, width));
+        let groups = |table| Matrix::values_mut(table)[..rows * width].par_chunks_mut(Self::GROUP * width);
+        groups(&mut factors).zip(groups(&mut permuted)).enumerate().for_each_init(
+            || (self.worker(), vec![0.0; Self::GROUP * dim], vec![0.0; Self::GROUP * dim]),
+            |(worker, plain, moved), (group, (factors, permuted))| {
+                let len = factors.len() / width * dim;
+                let pairs = plain[..len].chunks_mut(dim).zip(moved.chunks_mut(dim));
+                for (row, (plain, moved)) in (group * Self::GROUP..).zip(pairs) {
+                    let (vector, weight) =
+                        if row < words.len() { (words.row(row), weight(row)) } else { (&*self.basis.placeholder, 1.0) };
+                    plain.iter_mut().zip(vector).for_each(|(out, value)| *out = weight * value);
+                    self.basis.before.apply(plain, moved);
+                }
+                worker.forward(&plain[..len], factors);
+                worker.forward(&moved[..len], permuted);
+                for spectrum in factors.chunks_mut(width) {
+                    spectrum.iter_mut().zip(&self.scales).for_each(|(value, scale)| *value *= scale);
+                }
+            },
+        );
+        Spectra { factors, permuted }
+    }
+}
