@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 
 use crate::error::{At, Result};
 
@@ -43,9 +43,18 @@ impl Draft {
 
     /// Syncs the draft to disk and gives it its name, replacing any file of that name.
     pub fn commit(self) -> Result<()> {
+        self.rename(|file, destination| file.persist(destination))
+    }
+
+    /// As [`Draft::commit`], but fails if the name is taken.
+    pub fn commit_new(self) -> Result<()> {
+        self.rename(|file, destination| file.persist_noclobber(destination))
+    }
+
+    fn rename(self, persist: impl FnOnce(NamedTempFile, &Path) -> Result<File, PersistError>) -> Result<()> {
         let destination = &self.destination;
         self.file.as_file().sync_all().at(destination)?;
-        self.file.persist(destination).map_err(|failure| failure.error).at(destination)?;
+        persist(self.file, destination).map_err(|failure| failure.error).at(destination)?;
         File::open(folder_of(destination)).and_then(|folder| folder.sync_all()).at(destination)
     }
 }

@@ -1,10 +1,12 @@
 //! What is kept on disk: level files, checkpoints and foreign formats. Nothing else knows about HDF5.
 
+mod checkpoint;
 pub mod foreign;
 mod h5;
 mod header;
 mod level;
 pub mod space;
 
+pub use checkpoint::{Checkpoint, Stamp, Times};
 pub use header::{Header, Level, Settings};
 pub use level::{LevelFile, level_path, levels_in, write_level};

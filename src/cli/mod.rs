@@ -3,9 +3,11 @@
 mod corpus;
 mod eval;
 mod exchange;
+mod info;
 mod output;
 mod query;
 mod report;
+mod train;
 mod utterances;
 
 use std::io::ErrorKind;
@@ -13,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, Placement};
 use crate::{Error, Result};
 
 /// The exit status of a run that saved its work and stopped on SIGUSR1 (`EX_TEMPFAIL`).
@@ -34,6 +36,10 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Corpus(corpus::Command),
+    /// Train a model on a corpus, a file for each level
+    Train(Box<train::Args>),
+    /// Describe a corpus, a level or a run, and verify its checksums
+    Info(info::Args),
     #[command(flatten)]
     Query(query::Command),
     #[command(flatten)]
@@ -48,25 +54,22 @@ enum Command {
     Utterances(utterances::Command),
 }
 
-fn start_threads(threads: Option<u16>) -> Result<()> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.map_or(0, usize::from))
-        .build_global()
-        .map_err(|cause| Error::invalid(format!("cannot start the threads: {cause}")))
+fn start_threads(threads: Option<u16>, cluster: &Cluster) -> Result<()> {
+    let default = Placement::default_threads(cluster);
+    let started = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(default, usize::from)).build_global();
+    cluster.agree(started.map_err(|cause| Error::invalid(format!("cannot start the threads: {cause}"))))
 }
 
 /// Runs a command that one process does.
 fn alone(threads: Option<u16>, command: impl FnOnce() -> Result<()>) -> ExitCode {
-    conclude(start_threads(threads).and_then(|()| command()), true)
+    conclude(start_threads(threads, &Cluster::alone()).and_then(|()| command()), true)
 }
 
 /// Runs a command that ranks share. It must fail on all ranks or on none.
 fn together(threads: Option<u16>, command: impl FnOnce(&Cluster) -> Result<()>) -> ExitCode {
     match Cluster::join() {
         // The root speaks before any rank leaves, since a launcher kills the rest once one has failed.
-        Ok(cluster) => {
-            conclude(cluster.agree(start_threads(threads)).and_then(|()| command(&cluster)), cluster.is_root())
-        }
+        Ok(cluster) => conclude(start_threads(threads, &cluster).and_then(|()| command(&cluster)), cluster.is_root()),
         Err(error) => conclude(Err(error), true),
     }
 }
@@ -90,6 +93,8 @@ pub fn main() -> ExitCode {
     let Cli { command, threads } = Cli::parse();
     match command {
         Command::Corpus(command) => alone(threads, || command.run()),
+        Command::Train(args) => args.run(threads),
+        Command::Info(args) => alone(threads, || args.run()),
         Command::Query(command) => alone(threads, || command.run()),
         Command::Exchange(command) => alone(threads, || command.run()),
         Command::Eval(command) => alone(threads, || command.run()),

@@ -3,12 +3,15 @@
 //! Every method but `rank`, `size` and `is_root` is collective: all ranks must call it, in the same order. So a
 //! step that can fail on one rank alone goes through [`Cluster::agree`] before the next collective call.
 
+mod placement;
 #[cfg(feature = "mpi")]
 mod ranks;
 
 use bytemuck::Pod;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+pub use placement::{Placement, Seat, host};
 
 use crate::{Error, Result};
 

@@ -1,0 +1,92 @@
+//! The checkpoint of an unfinished level: which blocks are done, and one table of their sums for each source.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Level, h5};
+use crate::error::{At, Result};
+
+const KIND: &str = "checkpoint";
+
+/// What a checkpoint belongs to. Its sums are of use only to a level that agrees on all of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// The level being trained.
+    pub level: Level,
+    /// A digest of the run's settings, its corpus and the level below.
+    pub run_digest: String,
+    /// The version of the arithmetic, and a digest of what it made of a probe.
+    pub arithmetic: String,
+}
+
+/// The seconds that the root spent on a level, in all the jobs that worked on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Times {
+    /// Making environment vectors and their spectra, and turning the sums into memory vectors.
+    pub vectors: f64,
+    /// Learning its shard.
+    pub compute: f64,
+    /// Waiting for slower ranks.
+    pub waiting: f64,
+    /// Adding the ranks' sums.
+    pub reduce: f64,
+    /// Saving checkpoints.
+    pub checkpoint: f64,
+    /// Writing the level.
+    pub write: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Attributes {
+    #[serde(flatten)]
+    stamp: Stamp,
+    #[serde(flatten)]
+    times: Times,
+}
+
+/// An open checkpoint.
+pub struct Checkpoint<'a> {
+    /// What it belongs to.
+    pub stamp: Stamp,
+    /// The time that went into it.
+    pub times: Times,
+    path: &'a Path,
+    file: hdf5::File,
+}
+
+impl<'a> Checkpoint<'a> {
+    /// Replaces the checkpoint at `path`. `done` has a 1 for each block that `sums` hold.
+    pub fn write(path: &Path, stamp: &Stamp, times: Times, done: &[u8], sums: &[&[i64]]) -> Result<()> {
+        h5::create(path, KIND, |file| {
+            h5::write_attributes(file, &Attributes { stamp: stamp.clone(), times })?;
+            h5::write_array(file, "done", &[done.len()], done)?;
+            (0..)
+                .zip(sums)
+                .try_for_each(|(index, cells)| h5::write_array(file, &format!("sums/{index}"), &[cells.len()], cells))
+        })
+    }
+
+    /// Opens a checkpoint and reads its attributes.
+    pub fn open(path: &'a Path) -> Result<Self> {
+        let (file, Attributes { stamp, times }) = h5::open(path, KIND)?;
+        Ok(Self { stamp, times, path, file })
+    }
+
+    /// For each block, 1 if it is done.
+    pub fn done(&self) -> Result<Vec<u8>> {
+        self.file.dataset("done").and_then(|done| done.read_raw()).at(self.path)
+    }
+
+    /// Fills `cells` with the sums of one source.
+    pub fn read_sums(&self, source: usize, cells: &mut [i64]) -> Result<()> {
+        let sums = h5::array(&self.file, &format!("sums/{source}"), &[cells.len()]);
+        sums.and_then(|sums| sums.read_into_raw(cells)).map(drop).at(self.path)
+    }
+
+    /// Checks the sums against their checksums.
+    pub fn verify(&self) -> Result<()> {
+        let read = || self.file.group("sums")?.datasets()?.iter().try_for_each(|sums| sums.read_raw::<i64>().map(drop));
+        read().at(self.path)
+    }
+}

@@ -1,0 +1,122 @@
+//! `hololex train`: check what can be checked, take the folder, and train.
+
+mod args;
+mod log;
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use indicatif::HumanBytes;
+
+pub use self::args::Args;
+use super::corpus::prepare_and_log;
+use super::{output, together};
+use crate::algebra::Dim;
+use crate::atomic::Draft;
+use crate::cluster::{Cluster, Placement};
+use crate::corpus::Corpus;
+use crate::error::{At, Error, Result};
+use crate::text::Rules;
+use crate::train::{self, Control, Folder, Job, check_disk, check_memory};
+
+impl Args {
+    pub fn run(self, threads: Option<u16>) -> ExitCode {
+        // Before MPI starts, which takes a while: without a handler, the signal would kill us.
+        let pause = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register(signal_hook::consts::SIGUSR1, pause.clone()).expect("SIGUSR1 can be handled");
+        together(
+            threads,
+            |cluster| if self.dry_run { cluster.on_root(|| self.forecast()) } else { self.train(cluster, pause) },
+        )
+    }
+
+    /// The corpus among the inputs, or `None` if they are text.
+    fn corpus(&self) -> Result<Option<&Path>> {
+        let named_so = |path: &Path| path.extension().is_some_and(|extension| extension == "corpus") && !path.is_dir();
+        match self.inputs.iter().find(|input| named_so(input) || (input.is_file() && Corpus::is_corpus(input))) {
+            Some(corpus) if self.inputs.len() > 1 => Err(Error::file(corpus, "a corpus must be the only input")),
+            Some(corpus) if !self.prepare.is_default() => Err(Error::file(
+                corpus,
+                "this corpus is prepared already; options for preparing text belong to `hololex prepare`",
+            )),
+            corpus => Ok(corpus.map(AsRef::as_ref)),
+        }
+    }
+
+    fn job(&self, corpus: &Path) -> Result<Job> {
+        let corpus = if self.no_mmap { Corpus::open_unmapped(corpus)? } else { Corpus::open(corpus)? };
+        let request = self.model.request(corpus.rules())?;
+        Job::new(corpus, &request)
+    }
+
+    /// Prepares the text as `corpus`, but only once the settings have passed the checks that need no corpus.
+    fn prepare(&self, corpus: &Path) -> Result<Job> {
+        let request = self.model.request(Rules::default())?;
+        request.model.model(0, Dim::new(request.dim.unwrap_or(request.model.default_dim()))?)?;
+        prepare_and_log(&self.inputs, corpus, &self.prepare)?;
+        self.job(corpus)
+    }
+
+    /// Takes the folder for this job, and returns it with the corpus to train on.
+    fn claim(&self) -> Result<Folder> {
+        if let Some(corpus) = self.corpus()? {
+            let job = self.job(corpus)?;
+            let folder = Folder::claim(&self.output)?;
+            return folder.adopt(&job, self.overwrite).map(|()| folder);
+        }
+        // The corpus stays a draft until it is known not to replace another run's.
+        let (folder, destination) = (Folder::claim(&self.output)?, train::corpus_path(&self.output));
+        let draft = Draft::new(&destination)?;
+        std::fs::remove_file(draft.path()).at(&destination)?;
+        folder.adopt(&self.prepare(draft.path())?, self.overwrite)?;
+        draft.commit().map(|()| folder)
+    }
+
+    fn train(&self, cluster: &Cluster, pause: Arc<AtomicBool>) -> Result<()> {
+        let _folder = cluster.agree(cluster.is_root().then(|| self.claim()).transpose())?;
+        let placement = Placement::find(cluster, rayon::current_num_threads());
+        let open = || {
+            let job = self.job(self.corpus()?.unwrap_or(&train::corpus_path(&self.output)))?;
+            check_memory(&job, &placement, cluster.rank()).map(|()| job)
+        };
+        let job = cluster.agree(open())?;
+        cluster.on_root(|| check_disk(&job, &self.output).map(|()| log::introduce(&job, &placement)))?;
+        let log = log::Log::new(&job);
+        job.run(
+            &self.output,
+            cluster,
+            &Control { checkpoint_every: self.checkpoint_every, pause, listener: &|event| log.hear(event) },
+        )
+    }
+
+    fn forecast(&self) -> Result<()> {
+        let job = match self.corpus()? {
+            Some(corpus) => self.job(corpus)?,
+            None => self.prepare(&tempfile::tempdir().at(std::env::temp_dir())?.path().join("text.corpus"))?,
+        };
+        // A run that is to be overwritten has nothing to keep.
+        let folder = match job.check_folder(&self.output) {
+            Err(_) if self.overwrite => self.output.join("empty"),
+            checked => checked.map(|()| self.output.clone())?,
+        };
+        check_disk(&job, &folder)?;
+        let threads = rayon::current_num_threads();
+        let forecast = job.forecast(&folder, threads)?;
+        if self.json {
+            return output::json(&forecast);
+        }
+        let levels = forecast.pending.iter().map(ToString::to_string).collect::<Vec<_>>();
+        let rows = [
+            ("tokens", forecast.tokens.to_string()),
+            ("words", forecast.words.to_string()),
+            ("engine", job.settings().engine.clone()),
+            ("levels to write", if levels.is_empty() { "none".into() } else { levels.join(", ") }),
+            ("memory per rank", format!("{}, with {threads} threads", HumanBytes(forecast.memory_bytes))),
+            ("disk", format!("{}, with checkpoints", HumanBytes(forecast.disk_bytes))),
+            ("core-hours", format!("{:.3}, on cores like this one", forecast.core_hours)),
+        ];
+        output::table(rows.map(|(name, value)| vec![name.into(), value]))
+    }
+}

@@ -1,0 +1,78 @@
+//! A block: the stretch of the corpus that one thread learns at a time, with the neighbours that it needs.
+
+use std::ops::Range;
+
+use crate::Result;
+use crate::corpus::{Corpus, Token, WordId};
+
+/// Which words around a block are needed.
+#[derive(Clone, Copy, Debug)]
+pub enum Reach {
+    /// This many to either side.
+    Words(usize),
+    /// The rest of each sentence that starts in the block.
+    Sentence,
+}
+
+/// Tokens to learn, among their neighbours.
+pub struct Block {
+    words: Vec<WordId>,
+    sentences: Vec<Range<usize>>,
+    targets: Range<usize>,
+}
+
+/// As much of a sentence as a block needs.
+pub struct Sentence<'a> {
+    /// Its words.
+    pub words: &'a [WordId],
+    /// Those of them that belong to the block. This starts at 0 only if the sentence starts in the block.
+    pub targets: Range<usize>,
+}
+
+impl Block {
+    /// The block of `targets` among `tokens`.
+    pub fn new(tokens: &[Token], targets: Range<usize>) -> Self {
+        let all = tokens.split_inclusive(|token| token.ends_sentence()).scan(0, |end, sentence| {
+            *end += sentence.len();
+            Some(*end - sentence.len()..*end)
+        });
+        let sentences = all.filter(|sentence| sentence.end > targets.start && sentence.start < targets.end).collect();
+        Self { words: tokens.iter().map(|token| token.word()).collect(), sentences, targets }
+    }
+
+    /// Reads the tokens in `range`, and their neighbours.
+    pub fn read(corpus: &Corpus, range: Range<u64>, reach: Reach) -> Result<Self> {
+        // One word to the left shows whether the first sentence starts here.
+        let (left, right) = match reach {
+            Reach::Words(words) => (words.max(1), words),
+            Reach::Sentence => (1, 0),
+        };
+        let start = range.start.saturating_sub(left as u64);
+        let targets = (range.start - start) as usize..(range.end - start) as usize;
+        let mut tokens = corpus.tokens(start..corpus.len().min(range.end + right as u64))?;
+        let ends = |tokens: &[Token]| tokens.iter().any(|token| token.ends_sentence());
+        if matches!(reach, Reach::Sentence) && (range.start == 0 || ends(&tokens[..targets.end - 1])) {
+            let mut more = 1024;
+            while !ends(&tokens[targets.end - 1..]) && start + (tokens.len() as u64) < corpus.len() {
+                tokens = corpus.tokens(start..corpus.len().min(range.end + more))?;
+                more *= 2;
+            }
+        }
+        Ok(Self::new(&tokens, targets))
+    }
+
+    /// The sentences that have words in the block.
+    pub fn sentences(&self) -> impl Iterator<Item = Sentence<'_>> {
+        self.sentences.iter().map(|Range { start, end }| Sentence {
+            words: &self.words[*start..*end],
+            targets: self.targets.start.saturating_sub(*start)..self.targets.end.min(*end) - start,
+        })
+    }
+}
+
+impl Sentence<'_> {
+    /// The positions within `window` words of any of `targets`.
+    pub fn around(&self, targets: Range<usize>, window: usize) -> Range<usize> {
+        targets.start.saturating_sub(window)..self.words.len().min(targets.end + window)
+    }
+}

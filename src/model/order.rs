@@ -1,0 +1,134 @@
+//! Order information: a block's sentences go through an engine, a sentence to a lane.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Adder, Block, Learner, Ngrams, Reach, Source, Sums};
+use crate::Result;
+use crate::algebra::{Basis, Matrix, vector};
+use crate::corpus::WordId;
+use crate::engine::{Choice, Engine, Plan, Sink, Spectra};
+
+/// The most targets in a piece. Lanes wait for the longest piece, and an endless line should fill them all.
+const PIECE: usize = 128;
+
+/// Grid steps to a typical value of one n-gram's spectrum, which is about `1 / dim`. Rounding then costs less than
+/// the arithmetic before it, and a word may still occur ten billion times.
+const STEPS: usize = 1 << 22;
+
+pub struct Order<'a> {
+    pub ngrams: Ngrams,
+    pub engine: &'a Engine,
+    pub spectra: Spectra,
+    pub counts: &'a [u64],
+}
+
+/// Targets with the window around them. Pieces that overlap like this give exactly what the whole sentence would.
+struct Piece<'a> {
+    words: &'a [WordId],
+    targets: Range<usize>,
+}
+
+/// The block's pieces, with those of like shape side by side.
+fn pieces(block: &Block, window: usize) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    for sentence in block.sentences() {
+        let Range { start, end } = sentence.targets;
+        let size = (end - start).div_ceil((end - start).div_ceil(PIECE));
+        for first in (start..end).step_by(size) {
+            let last = end.min(first + size);
+            let around = sentence.around(first..last, window);
+            pieces.push(Piece { targets: first - around.start..last - around.start, words: &sentence.words[around] });
+        }
+    }
+    pieces.sort_by_key(|piece| (Reverse(piece.targets.end), piece.words.len()));
+    pieces
+}
+
+/// Adds each lane's totals to its targets' words.
+struct Targets<'p, 'm, 's, 'a> {
+    pieces: &'p [Piece<'p>],
+    adder: &'m mut Adder<'s, 'a>,
+}
+
+impl Targets<'_, '_, '_, '_> {
+    fn word(&self, position: u32, lane: usize) -> Option<usize> {
+        let (piece, position) = (&self.pieces[lane], position as usize);
+        piece.targets.contains(&position).then(|| piece.words[position].index())
+    }
+}
+
+impl Sink for Targets<'_, '_, '_, '_> {
+    fn take(&mut self, position: u32, lane: usize, spectrum: &[f32]) {
+        if let Some(word) = self.word(position, lane) {
+            self.adder.add(word, spectrum);
+        }
+    }
+
+    fn destination(&self, position: u32, lane: usize) -> Option<*const [u8]> {
+        self.word(position, lane).map(|word| self.adder.destination(word))
+    }
+}
+
+impl Source for Order<'_> {
+    fn reach(&self) -> Reach {
+        Reach::Words(self.ngrams.window())
+    }
+
+    fn sums(&self) -> Sums {
+        Sums::new(self.counts.len(), self.engine.width(), STEPS * self.engine.dim())
+    }
+
+    fn learner(&self) -> Learner<'_> {
+        let mut worker = self.engine.worker();
+        let (mut planned, mut plan) = ((0, 0..0), Plan::default());
+        Box::new(move |block, adder| {
+            for pieces in pieces(block, self.ngrams.window()).chunks(self.engine.lanes()) {
+                let shape = pieces.iter().fold((0, usize::MAX..0), |(len, all), Piece { words, targets }| {
+                    (len.max(words.len()), all.start.min(targets.start)..all.end.max(targets.end))
+                });
+                if shape != planned {
+                    (plan, planned) = (self.ngrams.plan(shape.0, shape.1.clone()), shape);
+                }
+                let sentences: Vec<_> = pieces.iter().map(|piece| piece.words).collect();
+                worker.run(&plan, &self.spectra, &sentences, &mut Targets { pieces, adder });
+            }
+        })
+    }
+
+    fn finish(self: Box<Self>, sums: Sums) -> Matrix {
+        let Self { ngrams, engine, spectra, counts } = *self;
+        let placeholder = ngrams.adds_placeholder().then(|| spectra.placeholder().to_vec());
+        drop(spectra);
+        let (dim, width) = (engine.dim(), engine.width());
+        let mut order = Matrix::zeros(counts.len(), dim);
+        order.values_mut().par_chunks_mut(Engine::GROUP * dim).enumerate().for_each_init(
+            || (engine.worker(), vec![0.0; Engine::GROUP * width]),
+            |(worker, spectra), (group, vectors)| {
+                let spectra = &mut spectra[..vectors.len() / dim * width];
+                for (word, spectrum) in (group * Engine::GROUP..).zip(spectra.chunks_mut(width)) {
+                    sums.read(word, placeholder.as_deref().map(|once| (counts[word], once)), spectrum);
+                }
+                worker.inverse(spectra, vectors);
+            },
+        );
+        order
+    }
+}
+
+/// The order information that a word would gain at position `blank` of a sentence: the question to which that word is
+/// the answer. Each row of `sentence` is the environment vector of a word; the row at `blank` is not used.
+pub fn probe(ngrams: Ngrams, basis: &Basis, sentence: &Matrix, blank: usize) -> Result<Vec<f32>> {
+    let engine = Engine::new(Choice::Auto, basis)?;
+    let (mut worker, mut spectrum, mut probe) = (engine.worker(), vec![0.0; engine.width()], vec![0.0; engine.dim()]);
+    let (spectra, words) = (engine.spectra(sentence), Vec::from_iter((0..sentence.len() as u32).map(WordId)));
+    let plan = ngrams.plan(words.len(), blank..blank + 1);
+    worker.run(&plan, &spectra, &[&words], &mut |_, _, total: &[f32]| spectrum.copy_from_slice(total));
+    if ngrams.adds_placeholder() {
+        vector::add(&mut spectrum, -1.0, spectra.placeholder());
+    }
+    worker.inverse(&spectrum, &mut probe);
+    Ok(probe)
+}
