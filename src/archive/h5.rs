@@ -1,7 +1,10 @@
 //! What every HDF5 file of ours has in common: no locks, a version, checksums, and settings as attributes.
 
+mod chunks;
+
 use std::path::Path;
 
+use bytemuck::NoUninit;
 use hdf5::file::LibraryVersion;
 use hdf5::types::{TypeDescriptor, VarLenUnicode};
 use hdf5::{Dataset, File, FileBuilder, H5Type};
@@ -9,6 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+pub use self::chunks::RowReader;
 use crate::atomic::Draft;
 use crate::error::{At, Error, Result};
 
@@ -129,14 +133,23 @@ fn string(text: &VarLenUnicode) -> String {
     String::from_utf8_lossy(text.as_bytes()).into_owned()
 }
 
+/// How many rows of `row_bytes` make a chunk.
+pub fn chunk_rows(row_bytes: usize) -> usize {
+    (CHUNK_BYTES / row_bytes).max(1)
+}
+
 /// Stores `values` in C order as a checksummed array of this `shape`.
-pub fn write_array<T: H5Type>(file: &File, name: &str, shape: &[usize], values: &[T]) -> hdf5::Result<()> {
-    let mut chunk = shape.to_vec();
-    let row_bytes = shape[1..].iter().product::<usize>() * size_of::<T>();
-    chunk[0] = (CHUNK_BYTES / row_bytes).clamp(1, shape[0].max(1));
+pub fn write_array<T: H5Type + NoUninit>(file: &File, name: &str, shape: &[usize], values: &[T]) -> hdf5::Result<()> {
+    assert_eq!(values.len(), shape.iter().product::<usize>());
     let dataset = file.new_dataset::<T>().obj_track_times(false).shape(shape);
-    let dataset = if values.is_empty() { dataset } else { dataset.chunk(chunk).fletcher32() };
-    dataset.create(name)?.write_raw(values)
+    if values.is_empty() {
+        return dataset.create(name).map(drop);
+    }
+    let row_bytes = size_of_val(values) / shape[0];
+    let mut chunk = shape.to_vec();
+    chunk[0] = chunk_rows(row_bytes).min(shape[0]);
+    let dataset = dataset.chunk(&chunk[..]).fletcher32().create(name)?;
+    chunks::write(&dataset, chunk[0], row_bytes, bytemuck::cast_slice(values))
 }
 
 /// Opens an array that must have this `shape`.

@@ -14,9 +14,6 @@ use crate::error::{At, Error, Result};
 
 const KIND: &str = "level";
 
-/// The tables of words × dim that a level may have beside `/memory`.
-const PARTS: [&str; 3] = ["environment", "order", "context"];
-
 #[derive(Serialize, Deserialize)]
 struct Attributes {
     memory_digest: String,
@@ -89,6 +86,9 @@ pub struct LevelFile {
 }
 
 impl LevelFile {
+    /// The tables of words × dim that a level may have. Every level has the first.
+    pub const TABLES: [&str; 4] = ["memory", "environment", "order", "context"];
+
     /// Opens a level and reads its header.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
@@ -127,6 +127,17 @@ impl LevelFile {
         &self.memory_digest
     }
 
+    /// Refuses a `--min-count` that this level cannot honour.
+    pub fn check_min_count(&self, min_count: u64) -> Result<()> {
+        if min_count > 1 && !self.header.settings.counted {
+            return Err(Error::file(
+                &self.path,
+                "--min-count needs the words' counts; import the vectors with --corpus",
+            ));
+        }
+        Ok(())
+    }
+
     /// The memory vectors.
     pub fn memory(&self) -> Result<Matrix> {
         self.table("memory")
@@ -137,24 +148,63 @@ impl LevelFile {
         self.file.link_exists(name)
     }
 
+    /// The number of rows that share a checksum. Reads are cheapest in multiples of it.
+    pub fn chunk_rows(&self) -> usize {
+        h5::chunk_rows(self.header.settings.dim.get() * size_of::<f32>())
+    }
+
+    /// A function that fills its buffer with whole rows of a table, from a given row on, and checks them.
+    /// Many threads may call it at once.
+    pub fn reader(&self, name: &str) -> Result<impl Fn(usize, &mut [f32]) -> Result<()> + Sync> {
+        let (words, dim) = (self.header.vocabulary.len(), self.header.settings.dim.get());
+        if name != Self::TABLES[0] && !self.has(name) {
+            let tables: Vec<_> = Self::TABLES.into_iter().filter(|table| self.has(table)).collect();
+            return Err(Error::file(
+                &self.path,
+                format!("this level has no {name} vectors, only {}", tables.join(" and ")),
+            ));
+        }
+        let dataset = h5::array(&self.file, name, &[words, dim]);
+        let reader = dataset.and_then(|dataset| h5::RowReader::new(dataset, dim)).at(&self.path)?;
+        Ok(move |first: usize, out: &mut [f32]| {
+            assert!(out.len().is_multiple_of(dim) && first + out.len() / dim <= words, "whole rows of the table");
+            reader.read(first, out).at(&self.path)?;
+            match out.chunks(dim).position(|row| !vector::is_finite(row)) {
+                Some(row) => Err(not_finite(&self.path, &self.header, name, first + row)),
+                None => Ok(()),
+            }
+        })
+    }
+
     /// A whole table: `memory`, `environment`, `order` or `context`.
     pub fn table(&self, name: &str) -> Result<Matrix> {
-        let mut table = Matrix::zeros(self.header.vocabulary.len(), self.header.settings.dim.get());
-        self.dataset(name)?.read_into_raw(table.values_mut()).at(&self.path)?;
-        match table.first_not_finite() {
-            Some(row) => Err(not_finite(&self.path, &self.header, name, row)),
-            None => Ok(table),
-        }
+        let (read, rows, dim) = (self.reader(name)?, self.chunk_rows(), self.header.settings.dim.get());
+        let mut table = Matrix::zeros(self.header.vocabulary.len(), dim);
+        let chunks = table.values_mut().par_chunks_mut(rows * dim).enumerate();
+        chunks.find_map_first(|(chunk, out)| read(chunk * rows, out).err()).map_or(Ok(table), Err)
     }
 
     /// Neighbouring rows of a table, one after another.
     pub fn rows(&self, name: &str, rows: Range<usize>) -> Result<Vec<f32>> {
-        let block = self.dataset(name)?.read_slice_2d::<f32, _>((rows.clone(), ..)).at(&self.path)?;
-        let values = block.into_raw_vec_and_offset().0;
-        match values.chunks(self.header.settings.dim.get()).position(|row| !vector::is_finite(row)) {
-            Some(row) => Err(not_finite(&self.path, &self.header, name, rows.start + row)),
-            None => Ok(values),
-        }
+        let mut values = vec![0.0; rows.len() * self.header.settings.dim.get()];
+        self.reader(name)?(rows.start, &mut values)?;
+        Ok(values)
+    }
+
+    /// The rows `ids` of a table, in that order. Only the chunks that hold them are read, each once.
+    pub fn gather(&self, name: &str, ids: &[WordId]) -> Result<Matrix> {
+        let (read, rows, dim) = (self.reader(name)?, self.chunk_rows(), self.header.settings.dim.get());
+        let mut table = Matrix::zeros(ids.len(), dim);
+        let mut wanted: Vec<_> = ids.iter().map(|id| id.index()).zip(table.values_mut().chunks_mut(dim)).collect();
+        wanted.sort_unstable_by_key(|&(row, _)| row);
+        wanted.par_chunk_by_mut(|a, b| a.0 / rows == b.0 / rows).try_for_each_init(Vec::new, |span, wanted| {
+            let (first, last) = (wanted[0].0, wanted[wanted.len() - 1].0);
+            span.resize((last + 1 - first) * dim, 0.0);
+            read(first, span)?;
+            wanted.iter_mut().for_each(|(row, out)| out.copy_from_slice(&span[(*row - first) * dim..][..dim]));
+            Ok(())
+        })?;
+        Ok(table)
     }
 
     /// One word's row of a table.
@@ -164,7 +214,7 @@ impl LevelFile {
 
     /// Checks every table against its checksums, and returns the memory vectors.
     pub fn verify(&self) -> Result<Matrix> {
-        for part in PARTS.into_iter().filter(|part| self.has(part)) {
+        for part in Self::TABLES.into_iter().skip(1).filter(|part| self.has(part)) {
             self.table(part)?;
         }
         let memory = self.memory()?;
@@ -172,9 +222,5 @@ impl LevelFile {
             return Err(Error::file(&self.path, "/memory does not match its digest: it was changed after training"));
         }
         Ok(memory)
-    }
-
-    fn dataset(&self, name: &str) -> Result<hdf5::Dataset> {
-        h5::array(&self.file, name, &[self.header.vocabulary.len(), self.header.settings.dim.get()]).at(&self.path)
     }
 }

@@ -1,6 +1,38 @@
-//! Questions to a trained level.
+//! Questions to a trained level: similar words, cosines, analogies, cloze, and what comes before or after a word.
+//!
+//! A [`Lexicon`] answers each kind a batch at a time, in one pass over the level's file. A word that the level lacks
+//! spoils only its own [`Answer`].
+//!
+//! ```
+//! use hololex::archive::foreign::{ImportOptions, import};
+//! use hololex::query::Lexicon;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let (vectors, level) = (folder.path().join("vectors.txt"), folder.path().join("level.h5"));
+//! std::fs::write(&vectors, "king 1 1 0\nqueen 1 0 1\nman 0 1 0\nwoman 0 0 1\ncastle 1 0 0\n")?;
+//! import(&vectors, &level, &ImportOptions::default())?;
+//! let lexicon = Lexicon::open(&level)?;
+//!
+//! let answers = lexicon.similar(&["Woman", "kign"], 3)?;
+//! assert_eq!(answers[0].as_ref().unwrap()[0].word, "queen");
+//! assert_eq!(answers[1].as_ref().unwrap_err()[0].near, ["king"]);
+//!
+//! let answers = lexicon.analogies(&[["man", "king", "woman"]], 1)?;
+//! assert_eq!(answers[0].as_ref().unwrap()[0].word, "queen");
+//!
+//! assert_eq!(lexicon.cosines(&[["man", "woman"]])?, [Ok(0.0)]);
+//!
+//! let matrix = lexicon.matrix(&["king", "queen", "jester"])?;
+//! assert_eq!((matrix.get(0, 1), matrix.get(0, 2)), (Some(0.5), None));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod lexicon;
 mod nearest;
 mod screen;
+mod similarity;
+mod spelling;
 
+pub use lexicon::{Answer, Lexicon, Match, Missing};
 pub use nearest::{Neighbour, Probe, nearest};
+pub use similarity::CosineMatrix;

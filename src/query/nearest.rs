@@ -102,7 +102,7 @@ impl Rows<'_> {
         let width = self.width;
         let norms: Vec<f64> = probes.iter().map(|probe| vector::norm(&probe.vector)).collect();
         let screen = Screen::new(probes, width);
-        let block_rows = (screen.block_rows() / self.grain).max(1) * self.grain;
+        let block_rows = (screen.block_values() / width / self.grain).max(1) * self.grain;
         let next = AtomicUsize::new(0);
         // A set of lists for each thread, not for each block: the longer a list runs, the fewer rows pass the screen.
         let scan = |_| -> Result<Vec<Best>> {

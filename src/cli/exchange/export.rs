@@ -1,0 +1,69 @@
+//! `hololex export`: a level's vectors for other tools.
+
+use std::path::PathBuf;
+
+use super::check_output;
+use crate::archive::LevelFile;
+use crate::archive::foreign::{self, ExportOptions, Format};
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hololex export run/level-2.h5 -o vectors.bin --format word2vec-binary")]
+pub struct Args {
+    /// The level to export
+    #[arg(value_name = "LEVEL.h5")]
+    level: PathBuf,
+    /// The file to write. The words of X.npy go to X.words.txt
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The format [default: by the name's ending, .txt, .vec, .bin, .csv or .npy]
+    #[arg(long)]
+    format: Option<Format>,
+    /// The vectors to export
+    #[arg(long, default_value = "memory", value_parser = LevelFile::TABLES)]
+    table: String,
+    /// Leave out words that occurred fewer than N times
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_count: u64,
+    /// Scale each vector to length one
+    #[arg(long)]
+    unit: bool,
+    /// Leave out words that the format cannot hold, rather than refusing them
+    #[arg(long)]
+    skip_unfit: bool,
+    /// Replace the file if it exists
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let Self { level, output, format, table, min_count, unit, skip_unfit, overwrite } = self;
+        let format = match (format, output.extension().and_then(|ending| ending.to_str())) {
+            (_, Some(packed @ ("gz" | "bz2" | "xz" | "zst"))) => {
+                return Err(Error::file(&output, format!("export does not compress; leave out .{packed}")));
+            }
+            (Some(format), _) => format,
+            (_, Some("txt" | "vec")) => Format::Word2vec,
+            (_, Some("bin")) => Format::Word2vecBinary,
+            (_, Some("csv")) => Format::Csv,
+            (_, Some("npy")) => Format::Npy,
+            _ => return Err(Error::file(&output, "the name does not tell the format; give --format")),
+        };
+        let level = LevelFile::open(level)?;
+        level.check_min_count(min_count)?;
+        let mut outputs = vec![output.clone()];
+        if format == Format::Npy {
+            if output.metadata().is_ok_and(|found| !found.is_file()) {
+                return Err(Error::file(&output, "an .npy matrix needs a file, so that its words can go beside it"));
+            }
+            outputs.push(foreign::word_list_path(&output));
+        }
+        outputs.iter().try_for_each(|output| check_output(output, [level.path()], overwrite))?;
+        let written = foreign::export(&level, &output, format, &ExportOptions { table, min_count, unit, skip_unfit })?;
+        let (words, dim) = (level.header.vocabulary.len(), level.header.settings.dim.get());
+        let names: Vec<_> = outputs.iter().map(|output| output.to_string_lossy()).collect();
+        eprintln!("wrote {written} of {words} words, {dim} values each, as {format}: {}", names.join(" and "));
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! What the questions' arguments share: the levels to ask, and words from the command line or from a file.
+
+use std::path::{Path, PathBuf};
+
+use crate::archive::foreign::spreadsheet::unguard;
+use crate::archive::{Level, LevelFile, level_path, levels_in};
+use crate::query::{Answer, Lexicon, Match};
+use crate::text::table::{self, Table};
+use crate::{Error, Result};
+
+/// A level's answers, in the order of the questions.
+pub type Answers<T> = (Level, Vec<Answer<T>>);
+
+/// The levels to ask.
+#[derive(clap::Args)]
+pub struct Levels {
+    /// A level, or a run's folder for its trained levels side by side
+    #[arg(value_name = "LEVEL.h5|RUN")]
+    path: PathBuf,
+}
+
+impl Levels {
+    /// Puts the same questions to each level.
+    pub fn ask<T>(&self, ask: impl Fn(Lexicon) -> Result<Vec<Answer<T>>>) -> Result<Vec<Answers<T>>> {
+        let mut paths = levels_in(&self.path)?;
+        if paths.len() > 1 {
+            // Beside trained levels, the random vectors say nothing.
+            paths.retain(|path| *path != level_path(&self.path, Level(0)));
+        }
+        if paths.is_empty() {
+            return Err(Error::file(&self.path, "this folder holds no level-N.h5"));
+        }
+        let ask =
+            |path| Lexicon::open(path).and_then(|lexicon| Ok((lexicon.level().header.settings.level, ask(lexicon)?)));
+        paths.iter().map(ask).collect()
+    }
+
+    /// As [`ask`](Self::ask), for questions whose answer is a ranked list. `ask` gets the length of the list too.
+    pub fn rank(
+        &self,
+        ranking: &Ranking,
+        ask: impl Fn(Lexicon, usize) -> Result<Vec<Answer<Vec<Match>>>>,
+    ) -> Result<Vec<Answers<Vec<Match>>>> {
+        self.ask(|lexicon| ask(lexicon.with_min_count(ranking.min_count)?, ranking.top as usize))
+    }
+}
+
+/// Which words a ranked list holds.
+#[derive(clap::Args)]
+pub struct Ranking {
+    /// How many words to list
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    top: u32,
+    /// List only words that occurred at least N times
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_count: u64,
+}
+
+/// Which vectors are compared.
+#[derive(clap::Args)]
+pub struct Vectors {
+    /// The vectors to compare; order and context are BEAGLE's
+    #[arg(long, default_value = "memory", value_parser = LevelFile::TABLES)]
+    pub table: String,
+}
+
+/// Single words to ask about.
+#[derive(clap::Args)]
+pub struct Words {
+    /// The words
+    #[arg(value_name = "WORD", required_unless_present = "file", conflicts_with = "file")]
+    words: Vec<String>,
+    /// Take the words from a list, a table's first column or its column headed "word"; - is standard input
+    #[arg(short, long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+}
+
+impl Words {
+    pub fn read(&self) -> Result<Vec<String>> {
+        let listed = |file: &Path| Ok(table::words(file)?.iter().map(|word| unguard(word).into()).collect());
+        self.file.as_deref().map_or_else(|| Ok(self.words.clone()), listed)
+    }
+}
+
+/// The rows of a table of `N` columns.
+pub fn rows<const N: usize>(table: &Table) -> Vec<[String; N]> {
+    table.rows.iter().map(|row| std::array::from_fn(|column| unguard(&row.cells[column]).into())).collect()
+}
+
+/// The words of the command line, `N` at a time.
+pub fn groups<const N: usize>(words: &[String]) -> Result<Vec<[String; N]>> {
+    match words.as_chunks() {
+        (groups, []) => Ok(groups.into()),
+        _ => Err(Error::invalid(format!("each question takes {N} words, so {} cannot be right", words.len()))),
+    }
+}

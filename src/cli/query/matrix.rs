@@ -1,0 +1,86 @@
+//! `hololex matrix`: the cosine of each word of a list with each other.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::answers::report_missing;
+use super::asking::{Vectors, Words};
+use crate::archive::foreign::spreadsheet::{Cell, write_row};
+use crate::cli::exchange::check_output;
+use crate::cli::output;
+use crate::query::{CosineMatrix, Lexicon, Missing};
+use crate::{Result, atomic};
+
+/// The rows that are turned into text, in parallel, at a time.
+const BATCH: usize = 256;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hololex matrix run/level-1.h5 --file stimuli.txt -o cosines.csv")]
+pub struct Args {
+    /// The level to ask
+    #[arg(value_name = "LEVEL.h5")]
+    level: PathBuf,
+    #[command(flatten)]
+    words: Words,
+    #[command(flatten)]
+    vectors: Vectors,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long, requires = "output")]
+    overwrite: bool,
+    /// Write JSON rather than CSV
+    #[arg(long)]
+    json: bool,
+    /// Fail if any word is missing, not only if all are
+    #[arg(long)]
+    strict: bool,
+}
+
+fn csv(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix) -> io::Result<()> {
+    write_row(out, ["word"].into_iter().chain(words.iter().map(String::as_str)).map(Cell::Text))?;
+    let line = |row: usize| {
+        let cosines = (0..words.len()).map(|column| matrix.get(row, column).map_or(Cell::Empty, Cell::Single));
+        let mut line = Vec::new();
+        write_row(&mut line, [Cell::Text(&words[row])].into_iter().chain(cosines)).map(|()| line)
+    };
+    for first in (0..words.len()).step_by(BATCH) {
+        let lines: Vec<_> = (first..words.len().min(first + BATCH)).into_par_iter().map(line).collect();
+        lines.into_iter().try_for_each(|line| out.write_all(&line?))?;
+    }
+    Ok(())
+}
+
+fn json(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix) -> io::Result<()> {
+    #[derive(serde::Serialize)]
+    struct Document<'a> {
+        words: &'a [String],
+        missing: &'a [Missing],
+        cosines: Vec<Vec<f32>>,
+    }
+    // JSON has no NaN, and writes it as null.
+    let row = |row| (0..words.len()).map(|column| matrix.get(row, column).unwrap_or(f32::NAN)).collect();
+    let document = Document { words, missing: &matrix.missing, cosines: (0..words.len()).map(row).collect() };
+    serde_json::to_writer(&mut *out, &document)?;
+    writeln!(out)
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        if let Some(output) = &self.output {
+            check_output(output, self.words.file.iter().chain([&self.level]).map(PathBuf::as_path), self.overwrite)?;
+        }
+        let words = self.words.read()?;
+        let matrix = Lexicon::open(&self.level)?.with_table(&self.vectors.table).matrix(&words)?;
+        report_missing(&matrix.missing, self.strict || matrix.missing.len() == words.len())?;
+        let write =
+            |out: &mut dyn Write| if self.json { json(out, &words, &matrix) } else { csv(out, &words, &matrix) };
+        match &self.output {
+            Some(path) => atomic::write(path, write),
+            None => output::stream(write),
+        }
+    }
+}

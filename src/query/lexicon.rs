@@ -1,0 +1,128 @@
+//! A level, open for questions, and what all questions share: finding their words, and ranking the answers.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::nearest::{Neighbour, Probe, Rows};
+use super::spelling::Speller;
+use crate::Result;
+use crate::algebra::Matrix;
+use crate::archive::LevelFile;
+use crate::corpus::WordId;
+
+/// The answer to one question, or the words of it that the level lacks.
+pub type Answer<T> = std::result::Result<T, Vec<Missing>>;
+
+/// A word that is not in the vocabulary, or that never occurred.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Missing {
+    /// The word as it was given.
+    pub word: String,
+    /// A few words of the level that are spelled much like it, the likeliest first.
+    pub near: Vec<String>,
+}
+
+impl fmt::Display for Missing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?} is not in the vocabulary", self.word)?;
+        if self.near.is_empty() { Ok(()) } else { write!(f, " (near spellings: {})", self.near.join(", ")) }
+    }
+}
+
+/// A word that answers a question.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Match {
+    /// The word.
+    pub word: String,
+    /// The cosine of its vector with the question's.
+    pub cosine: f64,
+}
+
+/// A level, open for questions. Its vectors stay in the file, and are checked whenever they are read.
+pub struct Lexicon {
+    pub(super) level: LevelFile,
+    pub(super) table: String,
+    min_count: u64,
+    speller: OnceLock<Speller>,
+}
+
+impl Lexicon {
+    /// Opens a level, to compare its memory vectors.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self { level: LevelFile::open(path)?, table: "memory".into(), min_count: 1, speller: OnceLock::new() })
+    }
+
+    /// Compares the vectors of another table: `environment`, or BEAGLE's `order` or `context`.
+    pub fn with_table(self, table: &str) -> Self {
+        Self { table: table.into(), ..self }
+    }
+
+    /// Answers only with words that occurred at least `min_count` times. Rarer ones may still be asked about.
+    pub fn with_min_count(self, min_count: u64) -> Result<Self> {
+        self.level.check_min_count(min_count)?;
+        Ok(Self { min_count, ..self })
+    }
+
+    /// The level's file.
+    pub fn level(&self) -> &LevelFile {
+        &self.level
+    }
+
+    /// The row of `word`, under the level's own rules for case and spelling.
+    pub fn find(&self, word: &str) -> Result<WordId, Missing> {
+        let header = &self.level.header;
+        header.find(word).ok_or_else(|| {
+            let near = self.speller.get_or_init(|| Speller::new(header)).near(word);
+            Missing { word: word.into(), near: near.into_iter().map(|id| header.vocabulary.word(id).into()).collect() }
+        })
+    }
+
+    /// The rows of each question's words.
+    pub(super) fn find_all<'a, S: AsRef<str> + Sync + 'a>(
+        &self,
+        questions: impl IntoIterator<Item = &'a [S]>,
+    ) -> Vec<Answer<Vec<WordId>>> {
+        let find = |words: &[S]| {
+            let found: Vec<_> = words.iter().map(|word| self.find(word.as_ref())).collect();
+            let missing: Vec<Missing> = found.iter().filter_map(|found| found.clone().err()).collect();
+            if missing.is_empty() { Ok(found.into_iter().flatten().collect()) } else { Err(missing) }
+        };
+        Vec::from_iter(questions).into_par_iter().map(find).collect()
+    }
+
+    /// Answers each question whose words were found, from their rows and their vectors in `table`.
+    pub(super) fn with_vectors<T: Send>(
+        &self,
+        table: &str,
+        questions: Vec<Answer<Vec<WordId>>>,
+        answer: impl Fn(usize, &[WordId], &[&[f32]]) -> T + Sync,
+    ) -> Result<Vec<Answer<T>>> {
+        let mut wanted: Vec<WordId> = questions.iter().flatten().flatten().copied().collect();
+        wanted.sort_unstable();
+        wanted.dedup();
+        let vectors: Matrix = self.level.gather(table, &wanted)?;
+        let vector = |id: &WordId| vectors.row(wanted.partition_point(|other| other < id));
+        let answer = |(index, ids): (usize, Answer<Vec<WordId>>)| {
+            ids.map(|ids| answer(index, &ids, &ids.iter().map(vector).collect::<Vec<_>>()))
+        };
+        Ok(questions.into_par_iter().enumerate().map(answer).collect())
+    }
+
+    /// For each probe, the `top` words whose vectors in `table` are nearest.
+    pub(super) fn rank(&self, table: &str, probes: Vec<Answer<Probe>>, top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
+        let (header, mut asked) = (&self.level.header, Vec::new());
+        let places: Vec<Answer<()>> = probes.into_iter().map(|probe| probe.map(|probe| asked.push(probe))).collect();
+        let (len, width) = (header.vocabulary.len(), header.settings.dim.get());
+        let rows = Rows { len, width, grain: self.level.chunk_rows(), read: &self.level.reader(table)? };
+        let mut found = rows.nearest(&asked, top, &|id| header.usable(id, self.min_count))?.into_iter();
+        let name = |Neighbour { id, cosine }| Match { word: header.vocabulary.word(id).into(), cosine };
+        Ok(places
+            .into_iter()
+            .map(|place| place.map(|()| found.next().into_iter().flatten().map(name).collect()))
+            .collect())
+    }
+}

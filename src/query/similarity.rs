@@ -1,0 +1,102 @@
+//! Questions about the angles between words' vectors: neighbours, pairs, matrices and analogies.
+
+use std::slice;
+
+use rayon::prelude::*;
+
+use super::{Answer, Lexicon, Match, Missing, Probe};
+use crate::algebra::vector;
+use crate::corpus::WordId;
+use crate::{Error, Result};
+
+/// The cosine of each word of a list with each other.
+#[derive(Clone, Debug)]
+pub struct CosineMatrix {
+    /// The words of the list that the level lacks.
+    pub missing: Vec<Missing>,
+    /// For each word of the list, its row in `triangle`.
+    places: Vec<Option<usize>>,
+    /// Row `i` holds the cosines with rows 0 to `i`.
+    triangle: Vec<Vec<f32>>,
+}
+
+impl CosineMatrix {
+    /// The most words in a list. Their matrix takes 800 MB, and several times that as text.
+    pub const MAX_WORDS: usize = 20_000;
+
+    /// The cosine of the words at two places of the list, unless one is missing.
+    pub fn get(&self, row: usize, column: usize) -> Option<f32> {
+        let (row, column) = (self.places[row]?, self.places[column]?);
+        Some(self.triangle[row.max(column)][row.min(column)])
+    }
+}
+
+impl Lexicon {
+    /// For each word, the `top` other words with the most similar vectors.
+    pub fn similar<S: AsRef<str> + Sync>(&self, words: &[S], top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
+        let probe = |_, ids: &[WordId], vectors: &[&[f32]]| Probe { vector: vectors[0].into(), exclude: ids.into() };
+        let probes = self.with_vectors(&self.table, self.find_all(words.iter().map(slice::from_ref)), probe)?;
+        self.rank(&self.table, probes, top)
+    }
+
+    /// For each `[a, b, c]`, the `top` other words that best end "a is to b as c is to …": those nearest to
+    /// `b − a + c`, with each of the three at length one.
+    pub fn analogies<S: AsRef<str> + Sync>(&self, terms: &[[S; 3]], top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
+        let probe = |_, ids: &[WordId], vectors: &[&[f32]]| Probe::analogy([0, 1, 2].map(|at| (ids[at], vectors[at])));
+        let probes = self.with_vectors(&self.table, self.find_all(terms.iter().map(|terms| &terms[..])), probe)?;
+        self.rank(&self.table, probes, top)
+    }
+
+    /// The cosine of each pair of words.
+    pub fn cosines<S: AsRef<str> + Sync>(&self, pairs: &[[S; 2]]) -> Result<Vec<Answer<f64>>> {
+        let pairs = self.find_all(pairs.iter().map(|pair| &pair[..]));
+        self.with_vectors(&self.table, pairs, |_, _, vectors| vector::cosine(vectors[0], vectors[1]))
+    }
+
+    /// The cosine of each of `words` with each.
+    pub fn matrix<S: AsRef<str> + Sync>(&self, words: &[S]) -> Result<CosineMatrix> {
+        // This many rows stay in the cache while all the earlier ones go by.
+        const BAND: usize = 16;
+        if words.len() > CosineMatrix::MAX_WORDS {
+            let (most, asked) = (CosineMatrix::MAX_WORDS, words.len());
+            return Err(Error::invalid(format!(
+                "a matrix takes at most {most} words, not {asked}; export the vectors"
+            )));
+        }
+        let (mut ids, mut missing, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        for found in self.find_all(words.iter().map(slice::from_ref)) {
+            places.push(found.is_ok().then_some(ids.len()));
+            match found {
+                Ok(found) => ids.extend(found),
+                Err(absent) => missing.extend(absent),
+            }
+        }
+        let vectors = self.level.gather(&self.table, &ids)?;
+        let norms: Vec<f64> = vectors.rows().map(vector::norm).collect();
+        let mut triangle: Vec<Vec<f32>> = (1..=ids.len()).map(|len| vec![0.0; len]).collect();
+        triangle.par_chunks_mut(BAND).enumerate().with_max_len(1).for_each(|(band, rows)| {
+            for column in 0..band * BAND + rows.len() {
+                for (row, cosines) in (band * BAND..).zip(rows.iter_mut()) {
+                    let lengths = norms[row] * norms[column];
+                    if column <= row && lengths > 0.0 {
+                        cosines[column] = (vector::dot(vectors.row(row), vectors.row(column)) / lengths) as f32;
+                    }
+                }
+            }
+        });
+        Ok(CosineMatrix { missing, places, triangle })
+    }
+}
+
+impl Probe {
+    /// The probe for "a is to b as c is to …", from the row and the vector of each. None of the three may answer.
+    pub fn analogy(terms: [(WordId, &[f32]); 3]) -> Self {
+        let mut sum = vec![0.0; terms[0].1.len()];
+        for ((_, term), sign) in terms.into_iter().zip([-1.0, 1.0, 1.0]) {
+            let mut unit = term.to_vec();
+            vector::normalize(&mut unit);
+            vector::add(&mut sum, sign, &unit);
+        }
+        Self { vector: sum, exclude: terms.map(|(id, _)| id).into() }
+    }
+}
