@@ -14,6 +14,9 @@ use crate::error::{At, Error, Result};
 
 const KIND: &str = "level";
 
+/// The words once more, as bytes, for Octave. It cannot read HDF5's strings, nor anything whose name sorts after them.
+const LABELS: &str = "labels";
+
 #[derive(Serialize, Deserialize)]
 struct Attributes {
     memory_digest: String,
@@ -49,6 +52,11 @@ fn digest(memory: &Matrix) -> String {
     format!("{:032x}", xxh3_128(bytemuck::cast_slice(&rows)))
 }
 
+/// Each word's UTF-8 bytes, ended by a zero.
+fn labels(vocabulary: &Vocabulary) -> Vec<u8> {
+    vocabulary.words().iter().flat_map(|word| word.bytes().chain([0])).collect()
+}
+
 fn not_finite(path: &Path, header: &Header, table: &str, row: usize) -> Error {
     let word = &header.vocabulary.words()[row];
     Error::file(path, format!("/{table} holds a value that is not finite, in the vector of {word:?}"))
@@ -63,9 +71,11 @@ pub fn write_level(path: &Path, header: &Header, memory: &Matrix, parts: &[(&str
     }
     let attributes =
         Attributes { memory_digest: digest(memory), words_digest: header.words_digest(), settings: settings.clone() };
+    let labels = labels(vocabulary);
     h5::create(path, KIND, |file| {
         h5::write_attributes(file, &attributes)?;
         h5::write_strings(file, "vocabulary/words", vocabulary.words())?;
+        h5::write_array(file, LABELS, &[labels.len()], &labels)?;
         h5::write_array(file, "vocabulary/counts", &[words], vocabulary.counts())?;
         h5::write_array(file, "placeholder", &[dim], &basis.placeholder)?;
         h5::write_array(file, "permutations/before", &[dim], basis.before.indices())?;
@@ -216,6 +226,10 @@ impl LevelFile {
     pub fn verify(&self) -> Result<Matrix> {
         for part in Self::TABLES.into_iter().skip(1).filter(|part| self.has(part)) {
             self.table(part)?;
+        }
+        let stored_labels = || self.file.dataset(LABELS)?.read_raw::<u8>();
+        if self.has(LABELS) && stored_labels().at(&self.path)? != labels(&self.header.vocabulary) {
+            return Err(Error::file(&self.path, "/labels does not match the words"));
         }
         let memory = self.memory()?;
         if digest(&memory) != self.memory_digest {

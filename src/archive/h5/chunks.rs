@@ -40,7 +40,7 @@ fn fletcher32(bytes: &[u8]) -> [u8; SUM] {
                 let (mut firsts, mut seconds) = ([0u32; LANES], [0u32; LANES]);
                 for step in steps {
                     for (lane, word) in step.as_chunks().0.iter().enumerate() {
-                        firsts[lane] += u32::from(u16::from_be_bytes(*word));
+                        firsts[lane] += u32::from(u16::from_le_bytes(*word));
                         seconds[lane] += firsts[lane];
                     }
                 }
@@ -55,10 +55,11 @@ fn fletcher32(bytes: &[u8]) -> [u8; SUM] {
         (first, second) = (reduce(first), reduce(second));
     }
     for word in rest.chunks(2) {
-        first += u64::from(u16::from_be_bytes([word[0], word.get(1).copied().unwrap_or(0)]));
+        first += u64::from(u16::from_le_bytes([word[0], word.get(1).copied().unwrap_or(0)]));
         second += first;
     }
-    ((reduce(second) << 16 | reduce(first)) as u32).to_le_bytes()
+    // Modulo 65,535, swapping the bytes of every word multiplies both sums by 256.
+    ((reduce(second * 256) << 16 | reduce(first * 256)) as u32).to_le_bytes()
 }
 
 /// Fills a new checksummed `dataset`, whose chunks are `chunk_rows` whole rows of `row_bytes` each.

@@ -81,24 +81,46 @@ impl Probes {
         scores.resize(rows.len() / self.pairs * stride, 0.0);
         let panels = &self.panels[tile.start * self.pairs..][..stride * self.pairs];
         match simd::arch() {
-            Arch::V4(simd) => simd.vectorize(
+            Arch::V4(simd) => within(
+                simd,
                 #[inline(always)]
                 || {
-                    let multiply = |a, b| cast(simd.multiply_wrapping_add_adjacent_i16x32(cast(a), cast(b)));
-                    products::<_, 12>(simd, multiply, rows, panels, self.pairs, scores);
+                    products::<_, 12>(
+                        simd,
+                        #[inline(always)]
+                        |a, b| cast(simd.multiply_wrapping_add_adjacent_i16x32(cast(a), cast(b))),
+                        rows,
+                        panels,
+                        self.pairs,
+                        scores,
+                    );
                 },
             ),
-            Arch::V3(simd) => simd.vectorize(
+            Arch::V3(simd) => within(
+                simd,
                 #[inline(always)]
                 || {
-                    let multiply = |a, b| cast(simd.multiply_wrapping_add_adjacent_i16x16(cast(a), cast(b)));
-                    products::<_, 4>(simd, multiply, rows, panels, self.pairs, scores);
+                    products::<_, 4>(
+                        simd,
+                        #[inline(always)]
+                        |a, b| cast(simd.multiply_wrapping_add_adjacent_i16x16(cast(a), cast(b))),
+                        rows,
+                        panels,
+                        self.pairs,
+                        scores,
+                    );
                 },
             ),
             _ => unreachable!("the probes were made for one of these"),
         }
         stride
     }
+}
+
+/// Runs `kernel` compiled for `simd`. Without the bound `FnOnce`, it would be called through a shim that is not.
+#[inline(always)]
+fn within(simd: impl Simd, kernel: impl FnOnce()) {
+    simd.vectorize(kernel);
 }
 
 /// The sums of a band of `BAND` rows stay in registers while a panel goes by.
