@@ -9,4 +9,5 @@ mod scripts;
 mod slurm;
 mod support;
 mod survival;
+mod train;
 mod utterances;
