@@ -70,10 +70,17 @@ struct Machine<'a, S: Isa> {
     fetcher: Fetcher,
 }
 
+/// The `FnOnce` bound matters: any other closure is called through a shim that is compiled for plain instructions.
+#[inline(always)]
+fn compiled<S: Isa>(simd: S, calls: impl FnOnce()) {
+    simd.vectorize(calls);
+}
+
 /// Runs kernel calls, compiled for the kernel's instruction set.
 macro_rules! kernel {
     ($machine:ident, $calls:expr) => {
-        $machine.kernel.simd.vectorize(
+        compiled(
+            $machine.kernel.simd,
             #[inline(always)]
             // SAFETY: buffers come from `Machine::buffers`, and rows from slices whose lengths were checked.
             || unsafe { $calls },
