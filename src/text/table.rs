@@ -10,6 +10,8 @@ use crate::{Error, Result};
 /// How many rows may stand above the data: titles, notes and headings.
 const PREAMBLE: usize = 12;
 
+const SEPARATORS: [char; 3] = ['\t', ';', ','];
+
 /// A wanted column, with the headings that it goes by, in lower case and without spaces or punctuation.
 #[derive(Clone, Copy, Debug)]
 pub enum Column {
@@ -61,23 +63,17 @@ impl Table {
 
     /// As [`Table::read`], for `text` that came from `path`.
     pub fn parse(path: &Path, text: &str, width: usize) -> Result<Self> {
-        let text = text.replace("\r\n", "\n");
-        let lines: Vec<(u64, &str)> = (1..)
-            .zip(text.split(['\n', '\r']))
-            .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with("# ") && !line.starts_with("sep="))
-            .collect();
+        let lines = lines(text);
         let sample: Vec<_> = lines.iter().copied().step_by(lines.len() / 200 + 1).collect();
         let mostly_wide = |rows: &[Row], width: usize| {
             let wide = rows.iter().filter(|row| row.cells.iter().filter(|cell| !cell.is_empty()).count() >= width);
             wide.count() * 2 > rows.len()
         };
-        let separators = ['\t', ';', ','];
-        let mut rows = match separators.into_iter().find(|&by| mostly_wide(&cut(&sample, by), width.max(2))) {
+        let mut rows = match SEPARATORS.into_iter().find(|&by| mostly_wide(&cut(&sample, by), width.max(2))) {
             Some(by) => cut(&lines, by),
             None => {
                 // A spreadsheet keeps a line of spaced values in one cell, and may quote it and pad the row.
-                let pads = |by: &char| sample.iter().all(|(_, line)| line.starts_with(*by) || line.ends_with(*by));
-                let whole = cut(&lines, separators.into_iter().find(pads).unwrap_or('\t'));
+                let whole = cut(&lines, padding(&sample).unwrap_or('\t'));
                 let spaced: Vec<Row> = whole.iter().map(Row::at_spaces).collect();
                 if mostly_wide(&spaced, width.max(2)) { spaced } else { whole }
             }
@@ -120,6 +116,32 @@ impl Table {
             row.cells = columns.iter().zip(&places).map(cell).collect::<Result<_>>()?;
         }
         Ok(self)
+    }
+
+    /// Whether one of the first rows names all of `columns`.
+    pub fn has_heading(&self, columns: &[Column]) -> bool {
+        self.rows.iter().take(PREAMBLE).any(|row| row.places(columns).is_some())
+    }
+
+    /// The entries of a list of texts, which may hold spaces and commas: the cells under the heading of `column` if
+    /// there is one, and otherwise the lines.
+    pub fn texts(path: &Path, text: &str, column: Column) -> Result<Vec<String>> {
+        let lines = lines(text);
+        let headed = |by: char| {
+            let top = cut(&lines[..lines.len().min(PREAMBLE)], by);
+            top.into_iter().find_map(|row| Some((by, row.line, row.cells.len(), row.places(&[column])?[0])))
+        };
+        let whole = |(_, line): &(u64, &str)| line.trim().to_owned();
+        let texts: Vec<String> = match SEPARATORS.into_iter().find_map(headed) {
+            Some((by, heading, width, place)) => {
+                let below = &lines[lines.partition_point(|&(line, _)| line <= heading)..];
+                let cell =
+                    |row: Row| if width == 1 { Some(row.cells.join(" ")) } else { row.cells.into_iter().nth(place) };
+                cut(below, by).into_iter().filter_map(cell).filter(|cell| !cell.is_empty()).collect()
+            }
+            None => lines.iter().map(whole).collect(),
+        };
+        if texts.is_empty() { Err(Error::file(path, "the file has no rows")) } else { Ok(texts) }
     }
 
     /// The median number of cells in a row.
@@ -173,6 +195,18 @@ impl Row {
         }
         Some(places)
     }
+}
+
+/// The lines that hold data, with their numbers.
+fn lines(text: &str) -> Vec<(u64, &str)> {
+    let is_blank = |line: &str| line.chars().all(|letter| letter.is_whitespace() || SEPARATORS.contains(&letter));
+    let holds_data = |(_, line): &(u64, &str)| !is_blank(line) && !line.starts_with("# ") && !line.starts_with("sep=");
+    (1..).zip(text.lines().flat_map(|line| line.split('\r'))).filter(holds_data).collect()
+}
+
+/// The separator that a spreadsheet has padded every line with, if any.
+fn padding(lines: &[(u64, &str)]) -> Option<char> {
+    SEPARATORS.into_iter().find(|&by| lines.iter().all(|(_, line)| line.starts_with(by) || line.ends_with(by)))
 }
 
 fn decimal(cell: &str) -> Option<f64> {
