@@ -126,3 +126,43 @@ pub fn spearman_interval(rho: f64, n: usize) -> Option<[f64; 2]> {
     let reach = Z * ((1.0 + rho * rho / 2.0) / (n as f64 - 3.0)).sqrt();
     (n > 3).then(|| [-reach, reach].map(|step| (rho.clamp(-1.0, 1.0).atanh() + step).tanh()))
 }
+
+/// Two finite values in eight bytes, for [`packed_spearman`]. Each half sorts as its value does.
+pub fn pack(a: f32, b: f32) -> u64 {
+    let key = |value: f32| {
+        // Adding zero makes one value of -0 and 0.
+        let bits = (value + 0.0).to_bits();
+        u64::from(bits ^ ((bits as i32 >> 31) as u32 | 1 << 31))
+    };
+    key(a) << 32 | key(b)
+}
+
+/// [`spearman`] for up to 2³¹ pairs from [`pack`], which it overwrites. It needs no other memory, and sums exactly.
+pub fn packed_spearman(pairs: &mut [u64]) -> Option<f64> {
+    let n = pairs.len() as i64;
+    // Sorts by the upper halves, and visits each run of ties with twice its rank's distance from the middle.
+    // Returns the sum of the squares of those.
+    let rank = |pairs: &mut [u64], visit: &mut dyn FnMut(i64, &mut [u64])| {
+        let upper = |pair: &u64| (pair >> 32) as u32;
+        if n > 1 << 16 {
+            pairs.par_sort_unstable_by_key(upper)
+        } else {
+            pairs.sort_unstable_by_key(upper)
+        }
+        let (mut below, mut squares) = (0, 0);
+        for tied in pairs.chunk_by_mut(|a, b| upper(a) == upper(b)) {
+            let rank = 2 * below + tied.len() as i64 - n;
+            squares += i128::from(rank * rank) * tied.len() as i128;
+            below += tied.len() as i64;
+            visit(rank, tied);
+        }
+        squares as f64
+    };
+    let first =
+        rank(pairs, &mut |rank, tied| tied.iter_mut().for_each(|pair| *pair = *pair << 32 | u64::from(rank as u32)));
+    let mut products = 0;
+    let second = rank(pairs, &mut |rank, tied| {
+        products += i128::from(rank) * i128::from(tied.iter().map(|&pair| i64::from(pair as i32)).sum::<i64>());
+    });
+    Some(products as f64 / (first * second).sqrt()).filter(|rho| rho.is_finite())
+}

@@ -1,0 +1,158 @@
+//! Experiment 1: each word takes the part of speech whose prototype is nearest.
+//!
+//! A tag's prototype is the sum of its words' unit vectors.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::lexicon::Lexicon;
+use super::record::shared_items;
+use super::{Evaluation, LeftOut, Over, Subject, Test, stats};
+use crate::Result;
+use crate::algebra::{Matrix, dot_rows, vector};
+use crate::corpus::WordId;
+
+/// The settings of [`evaluate`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Options {
+    /// Words seen less often are left out.
+    pub min_count: u64,
+}
+
+/// How well a level sorts words by part of speech (Figure 4).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pos {
+    /// The settings.
+    pub options: Options,
+    /// The share of words nearest to their own tag's prototype, which includes them, as in the paper.
+    pub accuracy: f64,
+    /// Wilson's 95% interval of `accuracy`.
+    pub interval: [f64; 2],
+    /// The accuracy when each word is first taken out of its prototype.
+    pub leave_one_out: f64,
+    /// One over the number of tags.
+    pub chance: f64,
+    /// The accuracy of always answering the commonest tag.
+    pub commonest_share: f64,
+    /// The number of words scored.
+    pub words: usize,
+    /// The gold words not scored.
+    pub left_out: LeftOut,
+    /// The tags, commonest first.
+    pub tags: Vec<String>,
+    /// `confusion[gold][predicted]` counts words, with tags in the order of `tags`.
+    pub confusion: Vec<Vec<usize>>,
+    /// Each word, most frequent first.
+    pub items: Vec<Item>,
+}
+
+/// One word's tags.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    /// The word.
+    pub word: String,
+    /// Its gold tag.
+    pub tag: String,
+    /// The tag of the nearest prototype.
+    pub predicted: String,
+    /// The same, with the word taken out of its own prototype.
+    pub leave_one_out: String,
+}
+
+impl Item {
+    fn scores(&self) -> [f64; 2] {
+        [&self.predicted, &self.leave_one_out].map(|answer| f64::from(*answer == self.tag))
+    }
+}
+
+impl Evaluation for Pos {
+    const NAME: &str = "pos";
+
+    fn options(&self) -> impl Serialize {
+        self.options
+    }
+
+    fn left_out(&self) -> &LeftOut {
+        &self.left_out
+    }
+
+    fn tests_against(&self, lower: &Self) -> Vec<Test> {
+        let both = shared_items(&self.items, &lower.items, |item| &item.word);
+        let test = |(at, measure): (usize, &str)| {
+            Test::paired(
+                measure,
+                Over::Items,
+                both.iter().map(|(upper, lower)| (upper.scores()[at], lower.scores()[at])),
+            )
+        };
+        ["accuracy", "leave_one_out"].into_iter().enumerate().filter_map(test).collect()
+    }
+}
+
+/// Classifies the words of `lexicon`.
+pub fn evaluate(level: &Subject, lexicon: &Lexicon, options: Options) -> Result<Pos> {
+    let (mut left_out, mut by_tag) = (LeftOut::default(), BTreeMap::<&str, Vec<WordId>>::new());
+    for (id, tag) in lexicon.tags(level, options.min_count, &mut left_out) {
+        by_tag.entry(tag).or_default().push(id);
+    }
+    let (mut classes, lone): (Vec<_>, Vec<_>) = by_tag.into_iter().partition(|(_, words)| words.len() > 1);
+    lone.iter().for_each(|(_, words)| left_out.note("the only word with its tag", level.word(words[0])));
+    if classes.len() < 2 {
+        return Err(level.too_few("fewer than two tags have two words each", &left_out));
+    }
+    classes.sort_by_key(|(_, words)| Reverse(words.len()));
+    let (tags, classes): (Vec<&str>, Vec<Vec<WordId>>) = classes.into_iter().unzip();
+    let mut words: Vec<(WordId, usize)> =
+        classes.iter().enumerate().flat_map(|(tag, words)| words.iter().map(move |&id| (id, tag))).collect();
+    words.sort_unstable();
+
+    let (mut confusion, mut items) = (vec![vec![0; tags.len()]; tags.len()], Vec::new());
+    for (&(id, tag), answers) in words.iter().zip(classify(level, &classes, &words)) {
+        confusion[tag][answers[0]] += 1;
+        let [predicted, leave_one_out] = answers.map(|answer| tags[answer].into());
+        items.push(Item { word: level.word(id).into(), tag: tags[tag].into(), predicted, leave_one_out });
+    }
+    let share = |at: usize| items.iter().map(|item| item.scores()[at]).sum::<f64>() / items.len() as f64;
+    Ok(Pos {
+        options,
+        accuracy: share(0),
+        interval: stats::wilson(share(0), items.len()),
+        leave_one_out: share(1),
+        chance: 1.0 / tags.len() as f64,
+        commonest_share: classes[0].len() as f64 / items.len() as f64,
+        words: items.len(),
+        left_out,
+        tags: tags.into_iter().map(String::from).collect(),
+        confusion,
+        items,
+    })
+}
+
+/// For each word and its class, the nearest class with the word in its prototype, and without.
+fn classify(level: &Subject, classes: &[Vec<WordId>], words: &[(WordId, usize)]) -> Vec<[usize; 2]> {
+    let dim = level.units().width();
+    let sums = Matrix::from_fn(classes.len(), dim, |class, sum| {
+        classes[class].iter().for_each(|&id| vector::add(sum, 1.0, level.unit(id)));
+    });
+    let mut prototypes = sums.clone();
+    prototypes.normalize_rows();
+    let nearest =
+        |cosines: &[f32]| (0..cosines.len()).fold(0, |best, at| if cosines[at] > cosines[best] { at } else { best });
+    let block = |words: &[(WordId, usize)]| {
+        let units: Vec<f32> = words.iter().map(|&(id, _)| level.unit(id)).collect::<Vec<_>>().concat();
+        let mut cosines = vec![0.0; words.len() * classes.len()];
+        dot_rows(&units, prototypes.values(), dim, &mut cosines);
+        let answer = |(&(id, class), cosines): (&(WordId, usize), &mut [f32])| {
+            let with_word = nearest(cosines);
+            let mut others = sums.row(class).to_vec();
+            vector::add(&mut others, -1.0, level.unit(id));
+            cosines[class] = vector::cosine(&others, level.unit(id)) as f32;
+            [with_word, nearest(cosines)]
+        };
+        words.iter().zip(cosines.chunks_mut(classes.len())).map(answer).collect::<Vec<_>>()
+    };
+    words.par_chunks(128).flat_map_iter(block).collect()
+}

@@ -1,0 +1,101 @@
+//! Spearman's correlation between cosines and human ratings of word pairs, as in SimLex-999, WordSim-353 and MEN.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::record::shared_items;
+use super::{Evaluation, Gold, LeftOut, Over, Subject, Test, stats};
+use crate::Result;
+use crate::algebra::vector;
+use crate::text::table::{Column, Row, Table};
+
+const COLUMNS: [Column; 3] = [
+    Column::Text(&["word1", "w1", "worda", "first"]),
+    Column::Text(&["word2", "w2", "wordb", "second"]),
+    Column::Number(&["score", "simlex999", "humanmean", "similarity", "relatedness", "rating", "mean"]),
+];
+
+/// Rated pairs of words.
+pub struct Ratings {
+    /// Where they came from.
+    pub gold: Gold,
+    pairs: Vec<([String; 2], f64)>,
+}
+
+impl Ratings {
+    /// Reads a table of two words and a rating.
+    pub fn read(path: &Path) -> Result<Self> {
+        let table = Table::read(path, COLUMNS.len())?.select(&COLUMNS)?;
+        let pair = |row: &Row| Ok(([0, 1].map(|at| row.cells[at].clone()), table.number(row, 2)?));
+        let pairs: Vec<_> = table.rows.iter().map(pair).collect::<Result<_>>()?;
+        Ok(Self { gold: Gold::new(path, &pairs), pairs })
+    }
+}
+
+/// How well a level's cosines follow the ratings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Similarity {
+    /// The correlation.
+    pub spearman: f64,
+    /// Its 95% interval, given more than three pairs.
+    pub interval: Option<[f64; 2]>,
+    /// The number of pairs scored.
+    pub pairs: usize,
+    /// The pairs not scored.
+    pub left_out: LeftOut,
+    /// Each pair, in the file's order.
+    pub items: Vec<Item>,
+}
+
+/// One pair.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    /// The words, as the file has them.
+    pub words: [String; 2],
+    /// Their rating.
+    pub rating: f64,
+    /// Their cosine.
+    pub cosine: f64,
+}
+
+impl Evaluation for Similarity {
+    const NAME: &str = "similarity";
+
+    fn options(&self) -> impl Serialize {}
+
+    fn left_out(&self) -> &LeftOut {
+        &self.left_out
+    }
+
+    /// A correlation is the mean product of standardised ranks, so each pair has a share of it in each level.
+    fn tests_against(&self, lower: &Self) -> Vec<Test> {
+        let both = shared_items(&self.items, &lower.items, |item| &item.words);
+        let standard = |value: fn(&(&Item, &Item)) -> f64| {
+            let ranks = stats::ranks(&both.iter().map(value).collect::<Vec<_>>());
+            let middle = stats::mean(&ranks);
+            let spread = (ranks.iter().map(|rank| (rank - middle).powi(2)).sum::<f64>() / ranks.len() as f64).sqrt();
+            ranks.into_iter().map(move |rank| if spread > 0.0 { (rank - middle) / spread } else { 0.0 })
+        };
+        let cosines = standard(|(upper, _)| upper.cosine).zip(standard(|(_, lower)| lower.cosine));
+        let shares = standard(|(item, _)| item.rating).zip(cosines).map(|(z, (upper, lower))| (z * upper, z * lower));
+        Test::paired("spearman", Over::Items, shares).into_iter().collect()
+    }
+}
+
+/// Scores the pairs whose words `level` has.
+pub fn evaluate(level: &Subject, ratings: &Ratings) -> Result<Similarity> {
+    let mut left_out = LeftOut::default();
+    let item = |(words, rating): &([String; 2], f64)| {
+        let ids = level.find_all(words, &mut left_out)?;
+        // In single precision, like the vectors, so that each word's cosine with itself ties at 1.
+        let cosine = vector::cosine(level.unit(ids[0]), level.unit(ids[1])) as f32;
+        Some(Item { words: words.clone(), rating: *rating, cosine: cosine.into() })
+    };
+    let items: Vec<Item> = ratings.pairs.iter().filter_map(item).collect();
+    let (ratings, cosines): (Vec<f64>, Vec<f64>) = items.iter().map(|item| (item.rating, item.cosine)).unzip();
+    let spearman = stats::spearman(&ratings, &cosines)
+        .ok_or_else(|| level.too_few("a correlation needs pairs that differ in rating and in cosine", &left_out))?;
+    let interval = stats::spearman_interval(spearman, items.len());
+    Ok(Similarity { spearman, interval, pairs: items.len(), left_out, items })
+}

@@ -1,0 +1,147 @@
+//! A level under evaluation: which gold words it has vectors for, and the account of those that it has not.
+
+use std::fmt;
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::algebra::{Matrix, vector};
+use crate::archive::{Header, LevelFile};
+use crate::corpus::WordId;
+use crate::{Error, Result};
+
+/// A level with its memory vectors, each scaled to length one.
+pub struct Subject {
+    /// The level.
+    pub file: LevelFile,
+    units: Matrix,
+    /// For each row, whether its values differ. A constant row, such as one of zeros, says nothing about its word.
+    varies: Vec<bool>,
+}
+
+/// Why a word cannot be scored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Lack {
+    Absent,
+    Rare(u64),
+    Constant,
+}
+
+impl fmt::Display for Lack {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Absent => write!(f, "word not in the level"),
+            Self::Rare(floor) => write!(f, "word seen fewer than {floor} times"),
+            Self::Constant => write!(f, "word with a constant vector"),
+        }
+    }
+}
+
+impl Subject {
+    /// Reads a level file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let file = LevelFile::open(path)?;
+        let mut units = file.memory()?;
+        let scale = |row: &mut [f32]| row.iter().any(|&value| value != row[0]) && vector::normalize(row);
+        let varies = units.par_rows_mut().map(scale).collect();
+        Ok(Self { file, units, varies })
+    }
+
+    pub(super) fn header(&self) -> &Header {
+        &self.file.header
+    }
+
+    pub(super) fn word(&self, id: WordId) -> &str {
+        self.header().vocabulary.word(id)
+    }
+
+    /// Every word's unit vector.
+    pub(super) fn units(&self) -> &Matrix {
+        &self.units
+    }
+
+    pub(super) fn unit(&self, id: WordId) -> &[f32] {
+        self.units.row(id.index())
+    }
+
+    /// The unit vectors of some words, in a table of their own.
+    pub(super) fn gather(&self, ids: &[WordId]) -> Matrix {
+        Matrix::from_fn(ids.len(), self.units.width(), |row, out| out.copy_from_slice(self.unit(ids[row])))
+    }
+
+    /// The row of a gold word that was seen at least `min_count` times.
+    pub(super) fn find(&self, text: &str, min_count: u64) -> Result<WordId, Lack> {
+        let id = self.header().find(text).ok_or(Lack::Absent)?;
+        // The tokenizer would make `s` of the clitic `'s`, and `a` of the list item `a.`, but those are other words.
+        let marks = |word: &str| {
+            let is_mark = |letter: char| letter.is_ascii_punctuation() || matches!(letter, '‘' | '’');
+            [word.starts_with(is_mark), word.ends_with(is_mark)]
+        };
+        if marks(text) != marks(self.word(id)) {
+            Err(Lack::Absent)
+        } else if !self.header().usable(id, min_count) {
+            Err(Lack::Rare(min_count))
+        } else if !self.varies[id.index()] {
+            Err(Lack::Constant)
+        } else {
+            Ok(id)
+        }
+    }
+
+    /// The rows of all the words of an item. If one is lacking, the item is noted in `left_out`.
+    pub(super) fn find_all(&self, words: &[String], left_out: &mut LeftOut) -> Option<Vec<WordId>> {
+        words.iter().map(|word| self.find(word, 1).map_err(|lack| left_out.note(lack, word)).ok()).collect()
+    }
+
+    /// The error for a level that leaves too little to score, with the reasons.
+    pub(super) fn too_few(&self, what: &str, left_out: &LeftOut) -> Error {
+        Error::file(self.file.path(), format!("{what}; {left_out}"))
+    }
+}
+
+/// The items that were left out for one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Omission {
+    /// Why.
+    pub reason: String,
+    /// How many.
+    pub count: usize,
+    /// The first few words or items at fault.
+    pub examples: Vec<String>,
+}
+
+/// The gold items that were not scored, by reason.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftOut(pub Vec<Omission>);
+
+impl LeftOut {
+    /// How many items were left out.
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|omission| omission.count).sum()
+    }
+
+    /// Counts one more item.
+    pub(super) fn note(&mut self, reason: impl fmt::Display, example: &str) {
+        let reason = reason.to_string();
+        let at = self.0.iter().position(|omission| omission.reason == reason).unwrap_or_else(|| {
+            self.0.push(Omission { reason, count: 0, examples: Vec::new() });
+            self.0.len() - 1
+        });
+        let Omission { count, examples, .. } = &mut self.0[at];
+        *count += 1;
+        if examples.len() < 4 && !examples.iter().any(|known| known == example) {
+            examples.push(example.into());
+        }
+    }
+}
+
+impl fmt::Display for LeftOut {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} left out", self.count())?;
+        self.0.iter().try_for_each(|Omission { reason, count, examples }| {
+            let examples: Vec<_> = examples.iter().map(|example| format!("{example:?}")).collect();
+            write!(f, "\n  {count}: {reason}, such as {}", examples.join(", "))
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! Experiment 2: Spearman's correlation between words' cosines in a level and the cosines of their CCG type counts.
+//!
+//! Each unordered pair of words counts once, and takes eight bytes: its two cosines, in single precision.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::lexicon::{Counts, Lexicon};
+use super::{Evaluation, LeftOut, Subject, stats};
+use crate::algebra::{Buffer, Matrix, dot_rows};
+use crate::corpus::WordId;
+use crate::{Error, Result};
+
+/// The most words that can be compared. Their pairs take 6.4 GB.
+pub const MAX_WORDS: usize = 40_000;
+
+/// How many words are multiplied with the others at once.
+const BLOCK: usize = 192;
+
+/// The settings of [`evaluate`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Options {
+    /// Words seen less often are left out.
+    pub min_count: u64,
+}
+
+/// How well a level's cosines follow those of CCG types (Figure 5).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Types {
+    /// The settings.
+    pub options: Options,
+    /// The correlation over all pairs. Pairs share words, so it has no standard error.
+    pub spearman: f64,
+    /// The number of words.
+    pub words: usize,
+    /// The number of pairs.
+    pub pairs: usize,
+    /// The number of types that the words have.
+    pub types: usize,
+    /// The gold words not used.
+    pub left_out: LeftOut,
+    /// Each word, most frequent first, if that was asked for.
+    pub items: Vec<Item>,
+}
+
+/// One word's share of the result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    /// The word.
+    pub word: String,
+    /// The correlation over its pairs with all other words. There is none if it shares no type with any.
+    pub spearman: Option<f64>,
+}
+
+impl Evaluation for Types {
+    const NAME: &str = "types";
+
+    fn options(&self) -> impl Serialize {
+        self.options
+    }
+
+    fn left_out(&self) -> &LeftOut {
+        &self.left_out
+    }
+}
+
+/// Words' type counts, scaled to length one.
+struct Profiles {
+    /// For each word, its types and their weights.
+    by_word: Vec<Vec<(usize, f64)>>,
+    /// For each type, its words and their weights.
+    by_type: Vec<Vec<(usize, f64)>>,
+}
+
+impl Profiles {
+    fn new(counts: &[Counts]) -> Self {
+        let (mut numbers, mut by_word, mut by_type) = (BTreeMap::new(), Vec::new(), Vec::<Vec<_>>::new());
+        for (word, counts) in counts.iter().enumerate() {
+            let length = counts.values().map(|&count| (count as f64).powi(2)).sum::<f64>().sqrt();
+            let weigh = |(&name, &count): (&&'_ str, &u64)| {
+                let number = *numbers.entry(name.to_owned()).or_insert_with(|| {
+                    by_type.push(Vec::new());
+                    by_type.len() - 1
+                });
+                by_type[number].push((word, count as f64 / length));
+                (number, count as f64 / length)
+            };
+            by_word.push(counts.iter().map(weigh).collect());
+        }
+        Self { by_word, by_type }
+    }
+
+    /// The cosines of `word` with every word.
+    fn cosines(&self, word: usize) -> Vec<f64> {
+        let mut cosines = vec![0.0; self.by_word.len()];
+        for &(number, weight) in &self.by_word[word] {
+            self.by_type[number].iter().for_each(|&(other, its)| cosines[other] += weight * its);
+        }
+        cosines
+    }
+}
+
+/// Compares `level` with `lexicon`. Each word's own correlation, which `per_word` asks for, doubles the time.
+pub fn evaluate(level: &Subject, lexicon: &Lexicon, options: Options, per_word: bool) -> Result<Types> {
+    let mut left_out = LeftOut::default();
+    let (ids, counts): (Vec<WordId>, Vec<Counts>) =
+        lexicon.profiles(level, options.min_count, &mut left_out).into_iter().unzip();
+    let words = ids.len();
+    if words < 3 {
+        return Err(level.too_few("fewer than three words have types", &left_out));
+    }
+    if words > MAX_WORDS {
+        let cause = format!("{words} words have types, but at most {MAX_WORDS} can be compared; raise --min-count");
+        return Err(Error::file(level.file.path(), cause));
+    }
+    let (units, profiles) = (level.gather(&ids), Profiles::new(&counts));
+    let mut pairs = Buffer::<u64>::zeros(words * (words - 1) / 2);
+    let (mut rest, mut rows) = (&mut pairs[..], Vec::new());
+    for word in 0..words {
+        rows.extend(rest.split_off_mut(..words - 1 - word));
+    }
+    let fill = |(block, rows): (usize, &mut [&mut [u64]])| fill(&units, &profiles, block * BLOCK, rows, per_word);
+    let each: Vec<Option<f64>> = rows.par_chunks_mut(BLOCK).with_max_len(1).enumerate().flat_map_iter(fill).collect();
+    let spearman = stats::packed_spearman(&mut pairs)
+        .ok_or_else(|| level.too_few("all pairs of words are equally alike, so there is no correlation", &left_out))?;
+    let items = ids.iter().zip(each).map(|(&id, spearman)| Item { word: level.word(id).into(), spearman }).collect();
+    Ok(Types { options, spearman, words, pairs: pairs.len(), types: profiles.by_type.len(), left_out, items })
+}
+
+/// Fills `rows` with the pairs of each word from `first` on with the words after it. Returns each word's own
+/// correlation, if that is wanted.
+fn fill(
+    units: &Matrix,
+    profiles: &Profiles,
+    first: usize,
+    rows: &mut [&mut [u64]],
+    per_word: bool,
+) -> Vec<Option<f64>> {
+    let (dim, words) = (units.width(), units.len());
+    let with = |others: std::ops::Range<usize>| {
+        let mut cosines = vec![0.0; rows.len() * others.len()];
+        let block = &units.values()[first * dim..][..rows.len() * dim];
+        dot_rows(block, &units.values()[others.start * dim..others.end * dim], dim, &mut cosines);
+        cosines
+    };
+    let later = with(first..words);
+    let earlier = if per_word && first > 0 { with(0..first) } else { Vec::new() };
+    let mut each = Vec::new();
+    for (at, (row, later)) in rows.iter_mut().zip(later.chunks(words - first)).enumerate() {
+        let types = profiles.cosines(first + at);
+        // Rounding to single precision makes ties of cosines that are equal on paper.
+        let pack = |(&types, &level): (&f64, &f32)| stats::pack(types as f32, level);
+        let pairs = types[first..].iter().zip(later).map(pack);
+        row.iter_mut().zip(pairs.clone().skip(at + 1)).for_each(|(slot, pair)| *slot = pair);
+        if per_word {
+            let mut own: Vec<u64> = types.iter().zip(&earlier[at * first..][..first]).map(pack).chain(pairs).collect();
+            own.swap_remove(first + at);
+            each.push(stats::packed_spearman(&mut own));
+        }
+    }
+    each
+}
