@@ -1,12 +1,38 @@
 //! `hololex eval`.
 
+mod analogy;
+mod exemplars;
+mod job;
+mod order;
+mod pairs;
+mod pos;
+mod sentence;
+mod similarity;
+mod types;
+
 use crate::Result;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Pos(pos::Args),
+    Pairs(pairs::Args),
+    Types(types::Args),
+    Order(order::Args),
+    Sentence(sentence::Args),
+    Similarity(similarity::Args),
+    Analogy(analogy::Args),
+}
 
 impl Command {
     pub fn run(self) -> Result<()> {
-        match self {}
+        match self {
+            Self::Pos(args) => args.run(),
+            Self::Pairs(args) => args.run(),
+            Self::Types(args) => args.run(),
+            Self::Order(args) => args.run(),
+            Self::Sentence(args) => args.run(),
+            Self::Similarity(args) => args.run(),
+            Self::Analogy(args) => args.run(),
+        }
     }
 }

@@ -1,0 +1,90 @@
+//! The exemplar model's options and its table of exemplars, which `order` and `sentence` share.
+
+use std::path::{Path, PathBuf};
+
+use super::job::{row, section, up_to};
+use crate::Result;
+use crate::archive::Level;
+use crate::cli::output;
+use crate::eval::exemplar::{Exemplars, Options, Pool, Setup, Source};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Exemplar model", group = clap::ArgGroup::new("source").required(true))]
+pub struct Model {
+    /// Sample exemplars from this corpus, leaving out the tests and their permutations
+    #[arg(long, value_name = "FILE", group = "source")]
+    corpus: Option<PathBuf>,
+    /// Take the exemplars from this file, one sentence a line
+    #[arg(long, value_name = "FILE", group = "source")]
+    exemplars: Option<PathBuf>,
+    /// Leave the tests and their permutations out of that file too
+    #[arg(long, conflicts_with = "corpus")]
+    hold_out: bool,
+    /// A corpus's exemplars have no word seen less often [default: 300 per 145 million tokens]
+    #[arg(long, value_name = "N", conflicts_with = "exemplars")]
+    min_count: Option<u64>,
+    /// How many samples to draw. There is one if it takes all exemplars
+    #[arg(long, value_name = "N", default_value_t = 50, value_parser = up_to(1000))]
+    samples: usize,
+    /// The exemplars in a sample
+    #[arg(long, value_name = "N", default_value_t = 125_000, value_parser = up_to(u32::MAX.into()))]
+    sample_size: usize,
+    /// The seed of the samples
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Use the echo, all exemplars weighted by their cosine to this power, instead of the best exemplar
+    #[arg(long, value_name = "POWER", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    echo: Option<u32>,
+    /// Build order vectors from n-grams alone, without the words' positions
+    #[arg(long)]
+    ngrams_only: bool,
+    /// Try all orders of sentences of up to this many words, at most 9. Longer ones get a beam search
+    #[arg(long, value_name = "WORDS", default_value_t = 8, value_parser = up_to(9))]
+    exhaustive: usize,
+    /// How many beginnings a beam search keeps
+    #[arg(long, value_name = "N", default_value_t = 128, value_parser = up_to(100_000))]
+    beam: usize,
+}
+
+impl Model {
+    /// The corpus or the file of exemplars.
+    pub fn input(&self) -> &Path {
+        self.corpus.as_ref().or(self.exemplars.as_ref()).expect("clap requires one")
+    }
+
+    pub fn source(&self) -> Result<Source> {
+        match self.corpus {
+            Some(_) => Source::corpus(self.input(), self.min_count),
+            None => Source::file(self.input(), self.hold_out),
+        }
+    }
+
+    pub fn options(&self) -> Options {
+        let Self { samples, sample_size, seed, exhaustive, beam, .. } = *self;
+        Options { exponent: self.echo, positions: !self.ngrams_only, samples, sample_size, seed, exhaustive, beam }
+    }
+}
+
+/// Prints which exemplars the levels met, and how.
+pub fn print(setup: &Setup, levels: &[(Level, &Exemplars)]) -> Result<()> {
+    let mut rows = Vec::new();
+    for alike in levels.chunk_by(|a, b| a.1 == b.1) {
+        let (names, exemplars): (Vec<_>, _) = (alike.iter().map(|(level, _)| level.to_string()).collect(), alike[0].1);
+        rows.extend(exemplars.pools.iter().map(
+            |&Pool { length, available, per_sample, matching_tests, lacking_words }| {
+                let samples = if available > per_sample { exemplars.samples } else { 1 };
+                row![names.join(", "), length, available, samples, per_sample, matching_tests, lacking_words]
+            },
+        ));
+    }
+    let floor = setup.min_count.map_or(String::new(), |floor| format!(", of words seen at least {floor} times"));
+    let tests = if setup.hold_out { "tests left out" } else { "tests among them" };
+    let heading = row!["level", "length", "available", "samples", "in each", tests, "left out for a missing word"];
+    section(&format!("Exemplars from {}{floor}", levels[0].1.source.name), heading, rows)?;
+    let Options { exponent, positions, .. } = setup.model;
+    let retrieval = exponent.map_or("the best exemplar".into(), |power| format!("the echo, with exponent {power}"));
+    output::line(format!(
+        "Orders are rated by n-grams {} against {retrieval}.",
+        if positions { "and positions" } else { "alone" }
+    ))
+}

@@ -1,0 +1,106 @@
+//! `hololex eval order`.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::exemplars::{self, Model};
+use super::job::{Job, Lister, Shown, estimate, interval, optional, row, score, section, table, up_to};
+use crate::Result;
+use crate::archive::foreign::spreadsheet::Cell;
+use crate::cli::output;
+use crate::eval::Record;
+use crate::eval::exemplar::{MAX_LENGTH, Sentences};
+use crate::eval::order::{self, Estimates, Order};
+
+/// How many tests have their results printed. The JSON and the CSV have all.
+const TESTS_SHOWN: usize = 3;
+
+/// Put shuffled sentences back in order with the exemplar model (Experiment 3)
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  hololex eval order run --tests kelly-ordering-sentences.txt --corpus novels.corpus"
+)]
+pub struct Args {
+    /// The test sentences, one a line [default: drawn from the corpus]
+    #[arg(long, value_name = "FILE", required_unless_present = "corpus")]
+    tests: Option<PathBuf>,
+    /// How many tests to draw from the corpus
+    #[arg(long, value_name = "N", default_value_t = 200, conflicts_with = "tests", value_parser = up_to(1_000_000))]
+    draw: usize,
+    /// The words in each of those
+    #[arg(long, value_name = "WORDS", default_value_t = 7, conflicts_with = "tests")]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..=MAX_LENGTH as i64))]
+    length: u8,
+    #[command(flatten)]
+    job: Job,
+    #[command(flatten)]
+    model: Model,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let (source, options) = (self.model.source()?, self.model.options());
+        let tests = match &self.tests {
+            Some(path) => Sentences::read(path)?,
+            None => source.draw_tests(self.draw, self.length.into(), options.seed)?,
+        };
+        let inputs: Vec<_> = self.tests.as_deref().into_iter().chain([self.model.input()]).collect();
+        self.job.run(&inputs, &tests.gold, |level| order::evaluate(level, &tests, &source, options))
+    }
+}
+
+impl Shown for Order {
+    const COLUMNS: &str = "sentence,search,produced,exemplar,accuracy,deviation,edit_distance,rank";
+    const ITEMS_IN_JSON: bool = true;
+
+    fn list(&self, row: Lister) -> io::Result<()> {
+        self.items.iter().try_for_each(|item| {
+            let texts = [&item.sentence, item.search.name(), &item.produced[0].sentence, &item.exemplars[0].sentence];
+            let scores = [item.scores.accuracy, item.scores.deviation, item.scores.edit_distance].map(Cell::Number);
+            row(&[&texts.map(Cell::Text)[..], &scores, &[optional(item.scores.rank)]].concat())
+        })
+    }
+
+    fn print(records: &[Record<Self>]) -> Result<()> {
+        let means = |pick: fn(&Self) -> (usize, Estimates)| {
+            records.iter().map(move |Record { level, result, .. }| {
+                let (cases, Estimates { accuracy, rank, deviation, edit_distance }) = pick(result);
+                row![
+                    level,
+                    cases,
+                    estimate(accuracy, 3),
+                    estimate(rank, 1),
+                    estimate(deviation, 3),
+                    estimate(edit_distance, 2)
+                ]
+            })
+        };
+        let heading = |cases: &str| row!["level", cases, "accuracy", "rank", "deviation", "edit distance"];
+        let summary = |Record { level, result, .. }: &Record<Self>| {
+            row![level, result.tests, score(result.accuracy), interval(result.interval)]
+        };
+        table(row!["level", "tests", "accuracy", "95% interval over tests"], records.iter().map(summary))?;
+        if records.iter().any(|record| record.result.samples.len() > 1) {
+            let rows = means(|order| (order.samples.len(), order.over_samples));
+            section("Means and standard errors over samples", heading("samples"), rows)?;
+        }
+        section(
+            "Means and standard errors over tests",
+            heading("tests"),
+            means(|order| (order.tests, order.over_items)),
+        )?;
+        let produced = records.iter().flat_map(|Record { level, result, .. }| {
+            result.items.iter().take(TESTS_SHOWN).map(move |item| row![level, item.sentence, item.produced[0].sentence])
+        });
+        section("The first tests", row!["level", "sentence", "order most often produced"], produced)?;
+        let levels: Vec<_> = records.iter().map(|record| (record.level, &record.result.exemplars)).collect();
+        let Self { options, beam_searched, .. } = &records[0].result;
+        exemplars::print(options, &levels)?;
+        if *beam_searched > 0 {
+            let (longest, width) = (options.model.exhaustive, options.model.beam);
+            let tests = format!("{beam_searched} tests of more than {longest} words");
+            output::line(format!("{tests} had a beam search of width {width}, which gives no rank."))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! `hololex eval pairs`.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::job::{Job, Lister, Shown, probability, row, score, section, table, up_to};
+use crate::archive::foreign::spreadsheet::Cell;
+use crate::archive::{Level, LevelFile, level_path};
+use crate::atomic::folder_of;
+use crate::eval::lexicon::Lexicon;
+use crate::eval::pairs::{self, Direction, Match, Pair, Pairs, Tally};
+use crate::eval::{Gold, Record, Subject};
+use crate::{Error, Result};
+
+/// How many pairs of each direction are printed. The JSON and the CSV have all.
+const PAIRS_SHOWN: usize = 5;
+
+/// Find the word pairs that rise and fall most from one level to the next (Table 2, Figure 3)
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hololex eval pairs run --tags kelly-words.txt --csv pairs.csv")]
+pub struct Args {
+    /// Tags to compare, in any form that `eval pos` reads. Without them, the pairs are only listed
+    #[arg(long, value_name = "FILE")]
+    tags: Option<PathBuf>,
+    /// Take CoNLL-U's language-specific tags, not the universal ones
+    #[arg(long, requires = "tags")]
+    xpos: bool,
+    /// What to compare the level, or a run's lowest level, with [default: the level below it in its folder]
+    #[arg(long, value_name = "LEVEL")]
+    below: Option<PathBuf>,
+    /// How many pairs to find in each direction
+    #[arg(long, value_name = "N", default_value_t = 500, value_parser = up_to(1_000_000))]
+    count: usize,
+    /// Leave out words seen less often [default: 1000 per 145 million tokens]
+    #[arg(long, value_name = "N")]
+    min_count: Option<u64>,
+    #[command(flatten)]
+    job: Job,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let lexicon = self.tags.as_deref().map(|tags| Lexicon::read_tags(tags, self.xpos)).transpose()?;
+        let gold = lexicon.as_ref().map_or_else(|| Gold::new("untagged", &()), |lexicon| lexicon.gold.clone());
+        let mut levels = self.job.levels()?;
+        let lowest = levels[0].clone();
+        if levels.len() > 1 && self.below.is_none() {
+            levels.remove(0);
+        }
+        let options = pairs::Options { count: self.count, min_count: self.min_count };
+        self.job.run_on(&levels, self.tags.as_deref().as_slice(), &gold, |level| {
+            let below = match &self.below {
+                Some(below) if level.file.path() == lowest => Subject::open(below)?,
+                _ => level_below(&level.file)?,
+            };
+            pairs::evaluate(level, &below, lexicon.as_ref(), options)
+        })
+    }
+}
+
+/// The level that `level` was trained on, from the same folder.
+fn level_below(level: &LevelFile) -> Result<Subject> {
+    let settings = &level.header.settings;
+    let fault = |cause: &str| Error::file(level.path(), format!("{cause}; name the level to compare with in --below"));
+    let number = settings.level.0.checked_sub(1).ok_or_else(|| fault("level 0 has no level below"))?;
+    let path = level_path(folder_of(level.path()), Level(number));
+    if !path.exists() {
+        return Err(fault(&format!("{} is missing", path.display())));
+    }
+    let below = Subject::open(&path)?;
+    if !settings.below_digest.is_empty() && settings.below_digest != below.file.memory_digest() {
+        return Err(fault(&format!("it was not trained on {}", path.display())));
+    }
+    Ok(below)
+}
+
+fn directions(pairs: &Pairs) -> [(&'static str, &Direction); 2] {
+    [("rising", &pairs.rising), ("falling", &pairs.falling)]
+}
+
+fn tags(pair: &Pair) -> [&str; 3] {
+    let [first, second] = pair.tags.as_ref().map_or(["", ""], |[first, second]| [first, second]);
+    [first, second, pair.agreement.map_or("", Match::name)]
+}
+
+impl Shown for Pairs {
+    const COLUMNS: &str = "direction,word1,word2,cosine_below,cosine,change,tag1,tag2,match";
+    const ITEMS_IN_JSON: bool = true;
+
+    fn list(&self, row: Lister) -> io::Result<()> {
+        for (name, direction) in directions(self) {
+            for pair in &direction.pairs {
+                let words = [name, &pair.words[0], &pair.words[1]].map(Cell::Text);
+                let cosines = [pair.below, pair.cosine, pair.cosine - pair.below].map(Cell::Number);
+                row(&[words, cosines, tags(pair).map(Cell::Text)].concat())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn print(records: &[Record<Self>]) -> Result<()> {
+        let (mut summary, mut examples, mut tallies) = (Vec::new(), Vec::new(), Vec::new());
+        for Record { level, result, .. } in records {
+            let levels = format!("{} to {level}", result.below);
+            summary.push(row![levels, result.words, result.min_count, result.rising.pairs.len()]);
+            for (name, direction) in directions(result) {
+                examples.extend(direction.pairs.iter().take(PAIRS_SHOWN).map(|pair| {
+                    let tags = tags(pair)[..2].join(" ");
+                    row![levels, name, pair.words.join(" "), score(pair.below), score(pair.cosine), tags]
+                }));
+                tallies.extend(direction.matches.iter().map(|&Tally { kind, count, share, chance, p }| {
+                    row![levels, name, kind.name(), count, score(share), score(chance), probability(p)]
+                }));
+            }
+        }
+        table(row!["levels", "words", "seen at least", "pairs each way"], summary)?;
+        section("The largest changes", row!["levels", "direction", "pair", "before", "after", "tags"], examples)?;
+        section("Agreement of tags", row!["levels", "direction", "match", "pairs", "share", "chance", "p"], tallies)
+    }
+}

@@ -1,0 +1,74 @@
+//! `hololex eval pos`.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::job::{Job, Lister, Shown, interval, row, score, section, table};
+use crate::Result;
+use crate::archive::foreign::spreadsheet::Cell;
+use crate::eval::Record;
+use crate::eval::lexicon::Lexicon;
+use crate::eval::pos::{self, Pos};
+
+/// How many tags the printed confusion matrix has. The JSON has all.
+const TAGS_SHOWN: usize = 8;
+
+/// Give each word the part of speech whose prototype is nearest (Experiment 1)
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hololex eval pos run --tags brill-tags.tsv")]
+pub struct Args {
+    /// A table of word and tag, the paper's word list with its tag sets, or CoNLL-U
+    #[arg(long, value_name = "FILE")]
+    tags: PathBuf,
+    /// Take CoNLL-U's language-specific tags, not the universal ones
+    #[arg(long)]
+    xpos: bool,
+    /// Leave out words seen less often
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    min_count: u64,
+    #[command(flatten)]
+    job: Job,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let lexicon = Lexicon::read_tags(&self.tags, self.xpos)?;
+        let options = pos::Options { min_count: self.min_count };
+        self.job.run(&[&self.tags], &lexicon.gold, |level| pos::evaluate(level, &lexicon, options))
+    }
+}
+
+impl Shown for Pos {
+    const COLUMNS: &str = "word,tag,predicted,leave_one_out";
+    const ITEMS_IN_JSON: bool = false;
+
+    fn list(&self, row: Lister) -> io::Result<()> {
+        self.items.iter().try_for_each(|item| {
+            row(&[&item.word, &item.tag, &item.predicted, &item.leave_one_out].map(|text| Cell::Text(text)))
+        })
+    }
+
+    fn print(records: &[Record<Self>]) -> Result<()> {
+        let summary = |Record { level, result: pos, .. }: &Record<Self>| {
+            let shares = [pos.leave_one_out, pos.chance, pos.commonest_share].map(score);
+            [row![level, pos.words, pos.tags.len(), score(pos.accuracy), interval(pos.interval)], shares.into()]
+                .concat()
+        };
+        let heading =
+            row!["level", "words", "tags", "accuracy", "95% interval", "leave-one-out", "chance", "commonest tag"];
+        table(heading, records.iter().map(summary))?;
+        for Record { level, result: pos, .. } in records {
+            let shown = pos.tags.len().min(TAGS_SHOWN);
+            let counts = |(tag, counts): (&String, &Vec<usize>)| {
+                let (named, others) = counts.split_at(shown);
+                let cells = named.iter().copied().chain((!others.is_empty()).then(|| others.iter().sum()));
+                [tag.clone()].into_iter().chain(cells.map(|count| count.to_string())).collect()
+            };
+            let other = if shown < pos.tags.len() { row!["other"] } else { Vec::new() };
+            let title = format!("Confusions at level {level}: gold tags down, predicted across");
+            let rows = pos.tags[..shown].iter().zip(&pos.confusion).map(counts);
+            section(&title, [&row![""], &pos.tags[..shown], &other].concat(), rows)?;
+        }
+        Ok(())
+    }
+}

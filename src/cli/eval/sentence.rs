@@ -1,0 +1,85 @@
+//! `hololex eval sentence`.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::exemplars::{self, Model};
+use super::job::{Job, Lister, Shown, estimate, optional, probability, row, score, section, table};
+use crate::Result;
+use crate::archive::foreign::spreadsheet::Cell;
+use crate::eval::Record;
+use crate::eval::exemplar::Sentences;
+use crate::eval::sentence::{self, CHOMSKY, Contrast, Item, Sentence};
+
+/// Rate given sentences among all orders of their words (Experiment 4)
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  hololex eval sentence run --corpus novels.corpus \"old dogs bark\" \"bark dogs old\""
+)]
+pub struct Args {
+    #[command(flatten)]
+    job: Job,
+    /// The sentences, each in quotes [default: "colorless green ideas sleep furiously" and its reverse]
+    #[arg(value_name = "SENTENCE")]
+    sentences: Vec<String>,
+    /// Read the sentences from a file, one a line
+    #[arg(long, value_name = "FILE", conflicts_with = "sentences")]
+    tests: Option<PathBuf>,
+    #[command(flatten)]
+    model: Model,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let sentences = match &self.tests {
+            Some(path) => Sentences::read(path)?,
+            None if self.sentences.is_empty() => Sentences::new("chomsky", CHOMSKY.map(String::from).into()),
+            None => Sentences::new("given", self.sentences),
+        };
+        let (source, options) = (self.model.source()?, self.model.options());
+        let inputs: Vec<_> = self.tests.as_deref().into_iter().chain([self.model.input()]).collect();
+        self.job.run(&inputs, &sentences.gold, |level| sentence::evaluate(level, &sentences, &source, options))
+    }
+}
+
+impl Shown for Sentence {
+    const COLUMNS: &str = "sentence,search,sample,deviation,rank";
+    const ITEMS_IN_JSON: bool = true;
+
+    fn list(&self, row: Lister) -> io::Result<()> {
+        for item in &self.items {
+            let (sentence, search) = (Cell::Text(&item.sentence), Cell::Text(item.search.name()));
+            for (sample, &deviation) in item.deviations.iter().enumerate() {
+                let rank = optional(item.ranks.get(sample).map(|&rank| rank as f64));
+                row(&[sentence, search, Cell::Count(sample as u64 + 1), Cell::Number(deviation), rank])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn print(records: &[Record<Self>]) -> Result<()> {
+        let (mut ratings, mut contrasts) = (Vec::new(), Vec::new());
+        for Record { level, result, .. } in records {
+            ratings.extend(result.items.iter().map(|Item { sentence, search, deviation, p, rank, first, .. }| {
+                let first = format!("{first} of {}", deviation.n);
+                row![
+                    level,
+                    sentence,
+                    estimate(*deviation, 3),
+                    probability(*p),
+                    estimate(*rank, 1),
+                    first,
+                    search.name()
+                ]
+            }));
+            contrasts.extend(result.contrasts.iter().map(|Contrast { sentences: [first, second], test }| {
+                row![level, first, second, score(test.difference), probability(test.p)]
+            }));
+        }
+        table(row!["level", "sentence", "deviation", "p", "rank", "first in samples", "search"], ratings)?;
+        let heading = row!["level", "sentence", "less", "difference", "p"];
+        section("Permutation tests between orders, over samples", heading, contrasts)?;
+        let levels: Vec<_> = records.iter().map(|record| (record.level, &record.result.exemplars)).collect();
+        exemplars::print(&records[0].result.options, &levels)
+    }
+}

@@ -1,0 +1,49 @@
+//! `hololex eval types`.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::job::{Job, Lister, Shown, optional, row, score, table};
+use crate::Result;
+use crate::archive::foreign::spreadsheet::Cell;
+use crate::eval::Record;
+use crate::eval::lexicon::Lexicon;
+use crate::eval::types::{self, Types};
+
+/// Correlate words' cosines with the cosines of their CCG type counts (Experiment 2)
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hololex eval types run --supertags pmb-supertags.tsv")]
+pub struct Args {
+    /// A table of word, CCG type and count
+    #[arg(long, value_name = "FILE")]
+    supertags: PathBuf,
+    /// Leave out words seen less often in the level's corpus
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_count: u64,
+    #[command(flatten)]
+    job: Job,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let lexicon = Lexicon::read_types(&self.supertags)?;
+        let (options, per_word) = (types::Options { min_count: self.min_count }, self.job.lists_items());
+        self.job.run(&[&self.supertags], &lexicon.gold, |level| types::evaluate(level, &lexicon, options, per_word))
+    }
+}
+
+impl Shown for Types {
+    const COLUMNS: &str = "word,spearman";
+    const ITEMS_IN_JSON: bool = false;
+
+    fn list(&self, row: Lister) -> io::Result<()> {
+        self.items.iter().try_for_each(|item| row(&[Cell::Text(&item.word), optional(item.spearman)]))
+    }
+
+    fn print(records: &[Record<Self>]) -> Result<()> {
+        let summary = |Record { level, result, .. }: &Record<Self>| {
+            row![level, result.words, result.types, result.pairs, score(result.spearman)]
+        };
+        table(row!["level", "words", "types", "pairs", "spearman"], records.iter().map(summary))
+    }
+}
