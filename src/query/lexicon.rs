@@ -74,11 +74,13 @@ impl Lexicon {
 
     /// The row of `word`, under the level's own rules for case and spelling.
     pub fn find(&self, word: &str) -> Result<WordId, Missing> {
+        self.level.header.find(word).ok_or_else(|| self.missing(word))
+    }
+
+    fn missing(&self, word: &str) -> Missing {
         let header = &self.level.header;
-        header.find(word).ok_or_else(|| {
-            let near = self.speller.get_or_init(|| Speller::new(header)).near(word);
-            Missing { word: word.into(), near: near.into_iter().map(|id| header.vocabulary.word(id).into()).collect() }
-        })
+        let near = self.speller.get_or_init(|| Speller::new(header)).near(word);
+        Missing { word: word.into(), near: near.into_iter().map(|id| header.vocabulary.word(id).into()).collect() }
     }
 
     /// The rows of each question's words.
@@ -86,8 +88,19 @@ impl Lexicon {
         &self,
         questions: impl IntoIterator<Item = &'a [S]>,
     ) -> Vec<Answer<Vec<WordId>>> {
+        self.find_all_or(questions, |_| None)
+    }
+
+    /// As [`find_all`](Self::find_all), but `stand_in` may give a row to a word that has none.
+    pub(super) fn find_all_or<'a, S: AsRef<str> + Sync + 'a>(
+        &self,
+        questions: impl IntoIterator<Item = &'a [S]>,
+        stand_in: impl Fn(&str) -> Option<WordId> + Sync,
+    ) -> Vec<Answer<Vec<WordId>>> {
+        let row =
+            |word: &str| self.level.header.find(word).or_else(|| stand_in(word)).ok_or_else(|| self.missing(word));
         let find = |words: &[S]| {
-            let found: Vec<_> = words.iter().map(|word| self.find(word.as_ref())).collect();
+            let found: Vec<_> = words.iter().map(|word| row(word.as_ref())).collect();
             let missing: Vec<Missing> = found.iter().filter_map(|found| found.clone().err()).collect();
             if missing.is_empty() { Ok(found.into_iter().flatten().collect()) } else { Err(missing) }
         };

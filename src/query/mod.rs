@@ -27,12 +27,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cloze;
 mod lexicon;
 mod nearest;
+mod order;
 mod screen;
 mod similarity;
 mod spelling;
 
+pub use cloze::Cloze;
 pub use lexicon::{Answer, Lexicon, Match, Missing};
 pub use nearest::{Neighbour, Probe, nearest};
+pub use order::{Side, Unknown};
 pub use similarity::CosineMatrix;

@@ -3,11 +3,14 @@
 mod analogy;
 mod answers;
 mod asking;
+mod beside;
+mod cloze;
 mod cosine;
 mod matrix;
 mod similar;
 
 use crate::Result;
+use crate::query::Side;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,6 +22,12 @@ pub enum Command {
     Matrix(matrix::Args),
     /// Complete "A is to B as C is to ..."
     Analogy(analogy::Args),
+    /// List the words that fill the blank in a sentence
+    Cloze(cloze::Args),
+    /// List the words that come just before a word
+    Before(beside::Args),
+    /// List the words that come just after a word
+    After(beside::Args),
 }
 
 impl Command {
@@ -28,6 +37,9 @@ impl Command {
             Self::Cosine(args) => args.run(),
             Self::Matrix(args) => args.run(),
             Self::Analogy(args) => args.run(),
+            Self::Cloze(args) => args.run(),
+            Self::Before(args) => args.run(Side::Before),
+            Self::After(args) => args.run(Side::After),
         }
     }
 }

@@ -1,0 +1,177 @@
+//! Questions to a level's order information: which words fill a blank, and which stand beside a word.
+//!
+//! A memory vector is the sum of the questions that its word answers (Kelly et al., section 2.1.1). So a cloze
+//! sentence is encoded as training would encode it, and compared with memory vectors. The reverse undoes the binding
+//! of a bigram in one memory vector, and compares what comes out with environment vectors.
+
+use std::slice;
+
+use super::{Answer, Cloze, Lexicon, Match, Probe};
+use crate::algebra::{Matrix, Permutation, vector};
+use crate::corpus::{UNKNOWN, WordId};
+use crate::engine::Convolver;
+use crate::model::{self, Indexing, Ngrams};
+use crate::{Error, Result};
+
+const ENVIRONMENT: &str = "environment";
+
+/// Where a neighbour stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Just before the word.
+    Before,
+    /// Just after it.
+    After,
+}
+
+/// What becomes of a cloze sentence with a word, within the window of its blank, that the level lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unknown {
+    /// The word is reported as missing.
+    Missing,
+    /// The word stands as `<unk>`, as in training, if the level has trained that.
+    AsUnk,
+}
+
+/// Turns a memory vector into an estimate of the sum of its neighbours' environment vectors.
+type Unbind<'a> = Box<dyn FnMut(&[f32]) -> Vec<f32> + 'a>;
+
+/// How a level marks where its words' neighbours stood.
+enum Marking {
+    Convolution(Ngrams),
+    /// A permutation for each offset from `-window` to `window`.
+    Permutations(Vec<Permutation>),
+}
+
+impl Marking {
+    fn window(&self) -> usize {
+        match self {
+            Self::Convolution(ngrams) => ngrams.window(),
+            Self::Permutations(permutations) => permutations.len() / 2,
+        }
+    }
+}
+
+impl Lexicon {
+    /// For each sentence, the `top` words that best fill its blank.
+    ///
+    /// ```
+    /// use hololex::query::{Lexicon, Side, Unknown};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # std::env::set_current_dir(&folder)?;
+    /// # std::fs::write("text.txt", "Eagles soar over trees. Dishes are over plates. Squirrels live in trees.")?;
+    /// # use hololex::{cluster::Cluster, corpus, train};
+    /// # corpus::prepare(&["text.txt".into()], "text.corpus".as_ref(), &Default::default())?;
+    /// # let request = train::Request { levels: Some(1), ..Default::default() };
+    /// # let job = train::Job::new(corpus::Corpus::open("text.corpus")?, &request)?;
+    /// # train::Folder::claim("run".as_ref())?.adopt(&job, false)?;
+    /// # job.run("run".as_ref(), &Cluster::alone(), &Default::default())?;
+    /// // A level trained on three sentences: "Eagles soar over trees", "Squirrels live in trees" and one more.
+    /// let lexicon = Lexicon::open("run/level-1.h5")?;
+    /// let fillers = lexicon.cloze(&["Eagles _ over trees.".parse()?], Unknown::Missing, 5)?;
+    /// assert_eq!(fillers[0].as_ref().unwrap()[0].word, "soar");
+    ///
+    /// let next = lexicon.beside(&["squirrels"], Side::After, 5)?;
+    /// assert_eq!(next[0].as_ref().unwrap()[0].word, "live");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn cloze(&self, sentences: &[Cloze], unknown: Unknown, top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
+        let (marking, header) = (self.marking()?, &self.level.header);
+        let (window, dim) = (marking.window(), header.settings.dim.get());
+        let in_reach = |Cloze { before, after }: &Cloze| {
+            let mut words = header.settings.rules.words(before);
+            words.drain(..words.len().saturating_sub(window));
+            let blank = words.len();
+            words.extend(header.settings.rules.words(after).into_iter().take(window));
+            (words, blank)
+        };
+        let (words, blanks): (Vec<_>, Vec<_>) = sentences.iter().map(in_reach).unzip();
+        let unk = header.vocabulary.id(UNKNOWN).filter(|&id| header.vocabulary.count(id) > 0);
+        let stand_in = |word: &str| unk.filter(|_| unknown == Unknown::AsUnk || word == UNKNOWN);
+        let questions = self.find_all_or(words.iter().map(Vec::as_slice), stand_in);
+        let probe = |index: usize, _: &[WordId], vectors: &[&[f32]]| {
+            let blank = blanks[index];
+            let placed = vectors.iter().enumerate().map(|(at, vector)| (at + usize::from(at >= blank), *vector));
+            let vector = match &marking {
+                Marking::Convolution(_) if vectors.is_empty() => vec![0.0; dim],
+                Marking::Convolution(ngrams) => {
+                    let mut sentence = Matrix::zeros(vectors.len() + 1, dim);
+                    placed.for_each(|(place, vector)| sentence.row_mut(place).copy_from_slice(vector));
+                    model::probe(*ngrams, &header.basis, &sentence, blank)?
+                }
+                Marking::Permutations(permutations) => {
+                    let (mut sum, mut term) = (vec![0.0; dim], vec![0.0; dim]);
+                    for (place, index_vector) in placed {
+                        permutations[window + place - blank].apply(index_vector, &mut term);
+                        vector::add(&mut sum, 1.0, &term);
+                    }
+                    sum
+                }
+            };
+            Ok(Probe { vector, exclude: Vec::new() })
+        };
+        let probes = self.with_vectors(ENVIRONMENT, questions, probe)?;
+        let probes = probes
+            .into_iter()
+            .map(|probe| probe.map_or_else(|missing| Ok(Err(missing)), |probe: Result<_>| probe.map(Ok)));
+        self.rank(self.order_table(), probes.collect::<Result<_>>()?, top)
+    }
+
+    /// For each word, the `top` words that most often stand on one `side` of it.
+    pub fn beside<S: AsRef<str> + Sync>(&self, words: &[S], side: Side, top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
+        let (marking, header) = (self.marking()?, &self.level.header);
+        let mut unbind: Unbind = match marking {
+            Marking::Convolution(_) if header.settings.min_n > 2 => {
+                let cause =
+                    format!("neighbours are read from bigrams, and this level has --min-n {}", header.settings.min_n);
+                return Err(Error::file(self.level.path(), cause));
+            }
+            Marking::Convolution(_) => {
+                let (mut convolver, placeholder) = (Convolver::new(&header.basis.before), &header.basis.placeholder);
+                Box::new(move |memory| match side {
+                    Side::Before => convolver.unbind_left(memory, placeholder),
+                    Side::After => convolver.unbind_right(memory, placeholder),
+                })
+            }
+            Marking::Permutations(ref permutations) => {
+                let centre = marking.window();
+                let inverse = permutations[if side == Side::Before { centre - 1 } else { centre + 1 }].inverse();
+                Box::new(move |memory| {
+                    let mut neighbours = vec![0.0; memory.len()];
+                    inverse.apply(memory, &mut neighbours);
+                    neighbours
+                })
+            }
+        };
+        let questions = self.find_all(words.iter().map(slice::from_ref));
+        let memories = self.with_vectors(self.order_table(), questions, |_, _, vectors| vectors[0].to_vec())?;
+        let mut probe = |memory: Vec<f32>| Probe { vector: unbind(&memory), exclude: Vec::new() };
+        self.rank(ENVIRONMENT, memories.into_iter().map(|memory| memory.map(&mut probe)).collect(), top)
+    }
+
+    /// BEAGLE keeps its order information apart, free of the noise that context would add.
+    fn order_table(&self) -> &'static str {
+        if self.level.has("order") { "order" } else { "memory" }
+    }
+
+    fn marking(&self) -> Result<Marking> {
+        let settings = &self.level.header.settings;
+        let permutations = |indexing: Indexing| {
+            let window = indexing.window() as isize;
+            (-window..=window).map(|offset| indexing.permutation(offset)).collect::<Option<_>>()
+        };
+        let cause = if settings.model == "imported" {
+            "imported vectors hold no order information that can be read; train a level on them with train --from"
+        } else if !self.level.has(ENVIRONMENT) {
+            "level 0 holds only random vectors; ask a trained level"
+        } else if let Some(ngrams) = Ngrams::of(settings) {
+            return Ok(Marking::Convolution(ngrams));
+        } else if let Some(permutations) = Indexing::of(settings).and_then(permutations) {
+            return Ok(Marking::Permutations(permutations));
+        } else {
+            "this level holds only context, which ignores where words stand; train with --information order"
+        };
+        Err(Error::file(self.level.path(), cause))
+    }
+}
