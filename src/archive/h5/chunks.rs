@@ -134,3 +134,25 @@ impl<T: H5Type + Pod> RowReader<T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::algebra::random::{below, stream};
+    use crate::archive::h5;
+
+    #[test]
+    fn hdf5_accepts_our_checksums() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = hdf5::File::create(folder.path().join("sums.h5")).unwrap();
+        let mut random = stream(0, "test", "chunks");
+        for len in [1, 2, 3, 127, 128, 131, 32_768, 32_771, 262_144, 600_001] {
+            // Sums of 0 and of multiples of 65,535 have different forms.
+            let noise = (0..len).map(|_| below(&mut random, 256) as u8).collect();
+            for (kind, bytes) in [vec![0u8; len], vec![255; len], noise].iter().enumerate() {
+                let name = format!("{len}-{kind}");
+                h5::write_array(&file, &name, &[len], bytes).unwrap();
+                assert_eq!(&file.dataset(&name).unwrap().read_raw::<u8>().unwrap(), bytes, "{name}");
+            }
+        }
+    }
+}

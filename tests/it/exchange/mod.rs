@@ -1,1 +1,21 @@
-//! Tests of exchange.
+//! Vectors in and out of other tools.
+
+mod clients;
+mod faults;
+mod round_trip;
+
+use hololex::archive::LevelFile;
+
+use crate::support::Scratch;
+
+/// The words and values of a level.
+fn contents(scratch: &Scratch, name: &str) -> (Vec<String>, Vec<f32>) {
+    let level = LevelFile::open(scratch.path(name)).unwrap();
+    (level.header.vocabulary.words().into(), level.verify().unwrap().values().into())
+}
+
+/// The words and values that `import` makes of `file`.
+fn imported(scratch: &Scratch, file: &str) -> (Vec<String>, Vec<f32>) {
+    scratch.run(&format!("import {file} -o imported.h5 --overwrite"));
+    contents(scratch, "imported.h5")
+}

@@ -1,1 +1,7 @@
-//! Tests of query.
+//! Questions to a level, and the reading and writing of level files beneath them.
+
+mod commands;
+mod damage;
+pub mod levels;
+mod order;
+mod search;
