@@ -130,7 +130,7 @@ fn detect(head: &[u8]) -> Result<Format, &'static str> {
         match Syntax::of(head, &Syntax::ALL) {
             Some(Syntax::Spaces) => Ok(Format::Glove),
             Some(Syntax::Cells(_)) => Ok(Format::Csv),
-            None => Err("this is not word2vec, GloVe, CSV or .npy: none of its first lines is a word and then numbers"),
+            None => Err("this is not word2vec, GloVe, CSV or .npy: no early line is a word and then only numbers"),
         }
     }
 }

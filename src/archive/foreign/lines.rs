@@ -74,6 +74,10 @@ impl Syntax {
     fn is_heading(self, line: &str) -> bool {
         let fields = self.fields(line);
         let Some((label, rest)) = fields.split_first() else { return true };
+        if line.matches('"').count() % 2 == 1 {
+            // The start of a quoted word that runs over two lines, which must not pass unnoticed.
+            return false;
+        }
         let counts_from = |start: usize| rest.iter().zip(start..).all(|(field, number)| *field == number.to_string());
         let labels_words = ["", "word", "words", "token", "term"].contains(&label.to_lowercase().as_str());
         rest.iter().all(|field| self.number(field).is_none() && field != "NA")
@@ -172,6 +176,10 @@ pub fn read(path: &Path, mut source: impl BufRead, format: Format) -> Result<Ent
             let cause = "the file ends in a short value and no line break, so it may be truncated";
             return Err(Error::line(path, number, format!("{cause}; if it is whole, add a line break")));
         }
+    }
+    let is_value = |word: &&String| word.contains(['.', ',']) && syntax.number(word).is_some();
+    if announced.is_none() && 2 * entries.words.iter().filter(is_value).count() > entries.words.len() {
+        return Err(Error::file(path, "its lines start with decimal numbers, so the column of words is missing"));
     }
     let (found, last) = (entries.words.len(), entries.words.last().map_or("", String::as_str));
     match announced {

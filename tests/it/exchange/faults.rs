@@ -7,7 +7,7 @@ use crate::support::{Scratch, assert_mentions};
 #[test]
 fn a_faulty_text_file_is_refused_with_its_line_and_word() {
     let scratch = Scratch::new();
-    let cases: [(&[u8], &[&str]); 17] = [
+    let cases: [(&[u8], &[&str]); 19] = [
         (b"", &["empty"]),
         (b"Call me Ishmael.\n", &["not word2vec"]),
         (b"0 5\n", &["no vectors"]),
@@ -20,6 +20,8 @@ fn a_faulty_text_file_is_refused_with_its_line_and_word() {
         (b"a 0.123 0.456 0.789\nb 0.123 0.456 0.7", &["line 2", "may be truncated"]),
         (b"a,1,2,3\nb,1,,3\n", &["line 2", "\"b\"", "not a number"]),
         (b"a,NA,NA\nb,1,2\n", &["line 1", "\"NA\""]),
+        (b"\"a\nb\",1,2\nc,3,4\n", &["line 1", "0 values"]),
+        (b"0.5,1,2\n-1.5,3,4\n", &["column of words"]),
         (b"a,1,2\n,3,4\n", &["line 2", "cannot be a word"]),
         (b"a 1 2\nb nan 4\n", &["line 2", "\"b\"", "finite"]),
         (b"a 1 2\nb 1e60 4\n", &["line 2", "\"b\"", "finite"]),
