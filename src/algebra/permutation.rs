@@ -43,7 +43,8 @@ impl Permutation {
     pub fn apply<T: Copy>(&self, v: &[T], out: &mut [T]) {
         assert!(v.len() == self.0.len() && out.len() == v.len());
         for (out, &from) in out.iter_mut().zip(&self.0) {
-            *out = v[from as usize];
+            // SAFETY: every index of a permutation is below its length. The check would double the cost.
+            *out = unsafe { *v.get_unchecked(from as usize) };
         }
     }
 }

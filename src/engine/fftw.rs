@@ -9,7 +9,8 @@ use ::fftw::types::{Flag, Sign, c32};
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd};
 
-use super::{Backend, Input, Part, Plan, Sink, Spectra, Worker};
+use super::fetch::Fetcher;
+use super::{Backend, Batch, Factor, Form, Input, Part, Plan, Sink, Spectra, Worker};
 use crate::algebra::{Buffer, Permutation};
 use crate::corpus::WordId;
 
@@ -86,8 +87,8 @@ impl Backend for Fftw {
     }
 
     fn worker(&self) -> Box<dyn Worker + '_> {
-        let (transform, moved) = (Transform::new(self.dim()), Buffer::zeros(self.dim()));
-        Box::new(Machine { fftw: self, transform, moved, chains: Vec::new(), totals: Buffer::zeros(0) })
+        let (transform, fetcher) = (Transform::new(self.dim()), Fetcher::default());
+        Box::new(Machine { fftw: self, transform, fetcher, chains: Vec::new(), totals: Buffer::zeros(0) })
     }
 }
 
@@ -172,21 +173,26 @@ impl Task {
     }
 }
 
-impl pulp::WithSimd for Task {
+/// A task, and the fetching that goes on beside it.
+struct Pass<'a>(Task, &'a mut Fetcher);
+
+impl pulp::WithSimd for Pass<'_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let bins = self.dim / 2 + 1;
-        // FFTW's largest frequency is its own mirror image, so it is never part of a register.
+        let Self(task, fetcher) = self;
+        let bins = task.dim / 2 + 1;
+        // The largest frequency may be its own mirror image, so it is never part of a register.
         let whole = (bins - 1) / S::C32_LANES * S::C32_LANES;
         // SAFETY: only `Machine` makes tasks, from whole spectra.
         unsafe {
             for k in (0..whole).step_by(S::C32_LANES) {
-                self.frequencies(simd, k);
+                task.frequencies(simd, k);
+                fetcher.advance(1);
             }
             for k in whole..bins {
-                self.frequencies(pulp::Scalar::new(), k);
+                task.frequencies(pulp::Scalar::new(), k);
             }
         }
     }
@@ -195,7 +201,7 @@ impl pulp::WithSimd for Task {
 struct Machine<'a> {
     fftw: &'a Fftw,
     transform: Transform,
-    moved: Buffer<c32>,
+    fetcher: Fetcher,
     /// `Z` for each chain register.
     chains: Vec<Buffer<c32>>,
     /// Two spectra for each total register.
@@ -213,6 +219,10 @@ impl Machine<'_> {
             total: None,
             keep: None,
         }
+    }
+
+    fn perform(&mut self, task: Task) {
+        self.fftw.arch.dispatch(Pass(task, &mut self.fetcher));
     }
 
     fn reserve(&mut self, chains: usize, totals: usize) {
@@ -233,36 +243,41 @@ impl Machine<'_> {
 impl Worker for Machine<'_> {
     fn run(&mut self, plan: &Plan, spectra: &Spectra, sentences: &[&[WordId]], sink: &mut dyn Sink) {
         let width = self.fftw.width();
-        assert!(sentences.len() <= 2 && spectra.factors.width() == width);
+        assert!(sentences.len() <= 2 && spectra.width == width);
         self.reserve(plan.chains(), plan.totals());
-        for step in plan.steps() {
-            let both = |table: &crate::algebra::Matrix, factor| {
-                [0, 1].map(|lane| table.row(spectra.row(factor, sentences.get(lane))).as_ptr().cast())
-            };
+        let (batch, mut newest) = (Batch { spectra, sentences }, None);
+        for (index, step) in plan.steps().iter().enumerate() {
+            let both = |form, factor| [0, 1].map(|lane| batch.get(form, factor, lane).as_ptr().cast());
+            if let Factor::Word(position) = step.factor {
+                newest = newest.max(Some(position));
+            }
             let source = match step.input {
                 Input::Nothing => Source::Zero,
-                Input::Stored(factor) => Source::Apart(both(&spectra.permuted, factor)),
+                Input::Stored(factor) => Source::Apart(both(Form::Permuted, factor)),
                 Input::Chain { register, .. } => Source::Together(self.chains[register].as_ptr()),
             };
             let task = Task {
                 source,
                 impulse: step.impulse,
-                factor: Some(both(&spectra.factors, step.factor)),
+                factor: Some(both(Form::Factor, step.factor)),
                 plus: step.plus.map(|register| self.total(register)),
                 total: step.total.map(|register| self.total(register)),
                 keep: step.keep.map(|(part, _)| (part, self.transform.spectrum.as_mut_ptr())),
                 ..self.task()
             };
-            self.fftw.arch.dispatch(task);
+            self.perform(task);
             if let Some((_, register)) = step.keep {
                 self.transform.inverse();
-                self.fftw.before.apply(cast_slice::<c32, u64>(&self.transform.signal), cast_slice_mut(&mut self.moved));
-                forward(&mut self.transform.plans[0], &mut self.moved, &mut self.chains[register]);
+                let Transform { dim, plans: [plan, _], signal, spectrum } = &mut self.transform;
+                let moved = &mut spectrum[..*dim];
+                self.fftw.before.apply(cast_slice::<c32, u64>(signal), cast_slice_mut(moved));
+                forward(plan, moved, &mut self.chains[register]);
             }
             if let (Some(label), Some(register)) = (step.emit, step.total) {
                 for lane in 0..sentences.len() {
                     sink.take(label, lane, &self.totals[(2 * register + lane) * width..][..width]);
                 }
+                self.fetcher.look_ahead(&plan.steps()[index + 1..], newest, batch, sink);
             }
         }
     }
@@ -277,7 +292,7 @@ impl Worker for Machine<'_> {
             }
             self.transform.forward();
             let (source, total) = (Source::Together(self.transform.spectrum.as_ptr()), Some(self.total(0)));
-            self.fftw.arch.dispatch(Task { source, total, ..self.task() });
+            self.perform(Task { source, total, ..self.task() });
             spectra.copy_from_slice(&self.totals[..spectra.len()]);
         }
     }
@@ -289,7 +304,7 @@ impl Worker for Machine<'_> {
         for (spectrum, vector) in spectra.chunks_exact(width).zip(vectors.chunks_exact_mut(dim)) {
             let source = Source::Apart([spectrum.as_ptr().cast(), zero.as_ptr().cast()]);
             let keep = Some((Part::Product, self.transform.spectrum.as_mut_ptr()));
-            self.fftw.arch.dispatch(Task { source, keep, ..self.task() });
+            self.perform(Task { source, keep, ..self.task() });
             self.transform.inverse();
             vector.iter_mut().zip(self.transform.signal()).for_each(|(out, sample)| *out = sample.re);
         }

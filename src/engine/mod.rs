@@ -30,6 +30,7 @@
 //! ```
 
 mod convolver;
+mod fetch;
 mod fftw;
 mod lanes;
 mod plan;
@@ -45,6 +46,9 @@ pub use plan::{Bind, Bound, Factor, Input, Part, Plan, Planner, Step, Total, Val
 use crate::algebra::{Basis, Matrix, simd};
 use crate::corpus::WordId;
 use crate::{Error, Result};
+
+/// The rows of this many of the most frequent words stay in the cache, so fetching them ahead only costs time.
+pub const CACHED_WORDS: usize = 64;
 
 /// Which engine to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -96,28 +100,50 @@ trait Backend: Send + Sync {
     fn worker(&self) -> Box<dyn Worker + '_>;
 }
 
-/// The spectra of all words, and after them those of `Φ` and of the zero vector.
+/// Two spectra for each word, and after them those of `Φ` and of the zero vector.
 pub struct Spectra {
-    /// Of `e`, scaled.
-    factors: Matrix,
-    /// Of `P_before e`, which spares each chain its first transforms.
-    permuted: Matrix,
+    /// A row holds both spectra, and then a cache line of padding, so that rows start in different cache sets.
+    table: Matrix,
+    width: usize,
+}
+
+/// Which of a word's spectra is meant.
+#[derive(Clone, Copy)]
+enum Form {
+    /// That of `e`, scaled.
+    Factor,
+    /// That of `P_before e`, which spares each chain its first transforms.
+    Permuted,
 }
 
 impl Spectra {
-    /// The row of `factor` for a lane that holds `sentence`.
+    /// The spectrum of `factor` for a lane that holds `sentence`.
     #[inline]
-    fn row(&self, factor: Factor, sentence: Option<&&[WordId]>) -> usize {
-        let zero = self.factors.len() - 1;
-        match factor {
+    fn get(&self, form: Form, factor: Factor, sentence: Option<&&[WordId]>) -> &[f32] {
+        let zero = self.table.len() - 1;
+        let row = match factor {
             Factor::Word(at) => sentence.and_then(|words| words.get(at as usize)).map_or(zero, |word| word.index()),
             Factor::Placeholder => zero - 1,
-        }
+        };
+        &self.table.row(row)[form as usize * self.width..][..self.width]
     }
 
     /// `Φ`, as a plan would emit it.
     pub fn placeholder(&self) -> &[f32] {
-        self.factors.row(self.row(Factor::Placeholder, None))
+        self.get(Form::Factor, Factor::Placeholder, None)
+    }
+}
+
+/// The words in the lanes.
+#[derive(Clone, Copy)]
+struct Batch<'a> {
+    spectra: &'a Spectra,
+    sentences: &'a [&'a [WordId]],
+}
+
+impl Batch<'_> {
+    fn get(&self, form: Form, factor: Factor, lane: usize) -> &[f32] {
+        self.spectra.get(form, factor, self.sentences.get(lane))
     }
 }
 
@@ -194,26 +220,26 @@ impl Engine {
     /// The spectra of the rows of `words`, each times its `weight`.
     pub fn weighted_spectra(&self, words: &Matrix, weight: impl Fn(usize) -> f32 + Sync) -> Spectra {
         let (dim, width, rows) = (self.dim(), self.width(), words.len() + 1);
-        let (mut factors, mut permuted) = (Matrix::zeros(rows + 1, width), Matrix::zeros(rows + 1, width));
-        let groups = |table| Matrix::values_mut(table)[..rows * width].par_chunks_mut(Self::GROUP * width);
-        groups(&mut factors).zip(groups(&mut permuted)).enumerate().for_each_init(
-            || (self.worker(), vec![0.0; Self::GROUP * dim], vec![0.0; Self::GROUP * dim]),
-            |(worker, plain, moved), (group, (factors, permuted))| {
-                let len = factors.len() / width * dim;
-                let pairs = plain[..len].chunks_mut(dim).zip(moved.chunks_mut(dim));
-                for (row, (plain, moved)) in (group * Self::GROUP..).zip(pairs) {
+        let mut table = Matrix::zeros(rows + 1, 2 * width + 16);
+        let pitch = table.width();
+        table.values_mut()[..rows * pitch].par_chunks_mut(Self::GROUP * pitch).enumerate().for_each_init(
+            || (self.worker(), vec![0.0; Self::GROUP * 2 * dim], vec![0.0; Self::GROUP * 2 * width]),
+            |(worker, vectors, spectra), (group, table)| {
+                let count = table.len() / pitch;
+                for (row, both) in (group * Self::GROUP..).zip(vectors.chunks_mut(2 * dim)).take(count) {
                     let (vector, weight) =
                         if row < words.len() { (words.row(row), weight(row)) } else { (&*self.basis.placeholder, 1.0) };
+                    let (plain, moved) = both.split_at_mut(dim);
                     plain.iter_mut().zip(vector).for_each(|(out, value)| *out = weight * value);
                     self.basis.before.apply(plain, moved);
                 }
-                worker.forward(&plain[..len], factors);
-                worker.forward(&moved[..len], permuted);
-                for spectrum in factors.chunks_mut(width) {
-                    spectrum.iter_mut().zip(&self.scales).for_each(|(value, scale)| *value *= scale);
+                worker.forward(&vectors[..count * 2 * dim], &mut spectra[..count * 2 * width]);
+                for (row, both) in table.chunks_mut(pitch).zip(spectra.chunks(2 * width)) {
+                    row[..2 * width].copy_from_slice(both);
+                    row.iter_mut().zip(&self.scales).for_each(|(value, scale)| *value *= scale);
                 }
             },
         );
-        Spectra { factors, permuted }
+        Spectra { table, width }
     }
 }

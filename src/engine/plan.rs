@@ -178,8 +178,7 @@ impl Planner {
             self.binds.push((bind, None));
             self.binds.len() as u32 - 1
         });
-        let part = if bind.plus.is_some() { Part::Product } else { Part::Total };
-        Bound { product: Value { step, part }, total: Total(step) }
+        Bound { product: Value { step, part: Part::Product }, total: Total(step) }
     }
 
     /// Hands `total` to the caller under `label`, as soon as it is computed. A total has one label at most.

@@ -9,7 +9,7 @@ use super::{Adder, Block, Learner, Ngrams, Reach, Source, Sums};
 use crate::Result;
 use crate::algebra::{Basis, Matrix, vector};
 use crate::corpus::WordId;
-use crate::engine::{Choice, Engine, Plan, Sink, Spectra};
+use crate::engine::{CACHED_WORDS, Choice, Engine, Plan, Sink, Spectra};
 
 /// The most targets in a piece. Lanes wait for the longest piece, and an endless line should fill them all.
 const PIECE: usize = 128;
@@ -68,7 +68,7 @@ impl Sink for Targets<'_, '_, '_, '_> {
     }
 
     fn destination(&self, position: u32, lane: usize) -> Option<*const [u8]> {
-        self.word(position, lane).map(|word| self.adder.destination(word))
+        self.word(position, lane).filter(|&word| word >= CACHED_WORDS).map(|word| self.adder.destination(word))
     }
 }
 
@@ -85,15 +85,18 @@ impl Source for Order<'_> {
         let mut worker = self.engine.worker();
         let (mut planned, mut plan) = ((0, 0..0), Plan::default());
         Box::new(move |block, adder| {
-            for pieces in pieces(block, self.ngrams.window()).chunks(self.engine.lanes()) {
+            // A plan's shape affects the last bits, so the pieces that share one must not depend on the lanes.
+            for pieces in pieces(block, self.ngrams.window()).chunks(Engine::GROUP) {
                 let shape = pieces.iter().fold((0, usize::MAX..0), |(len, all), Piece { words, targets }| {
                     (len.max(words.len()), all.start.min(targets.start)..all.end.max(targets.end))
                 });
                 if shape != planned {
                     (plan, planned) = (self.ngrams.plan(shape.0, shape.1.clone()), shape);
                 }
-                let sentences: Vec<_> = pieces.iter().map(|piece| piece.words).collect();
-                worker.run(&plan, &self.spectra, &sentences, &mut Targets { pieces, adder });
+                for pieces in pieces.chunks(self.engine.lanes()) {
+                    let sentences: Vec<_> = pieces.iter().map(|piece| piece.words).collect();
+                    worker.run(&plan, &self.spectra, &sentences, &mut Targets { pieces, adder });
+                }
             }
         })
     }

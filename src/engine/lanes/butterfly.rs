@@ -1,12 +1,14 @@
 //! The arithmetic of splitting a node of the [tree](super::tree), and of merging it again.
 //!
 //! Merging is the transpose of splitting, so it undoes it up to a scale, which the stored spectra carry.
+//!
+//! Each result is handed to a `write` closure as soon as it exists, which frees its registers: a butterfly has 16
+//! values, and AVX2 has 16 registers. The closures must be `#[inline(always)]`.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use pulp::Simd;
 
-use super::tree::{RADIX, Twiddles};
 use super::vector::Lanes;
 
 /// Two rows: a complex number, or two values of a real node.
@@ -15,8 +17,8 @@ pub struct Pair<S: Simd>(pub Lanes<S>, pub Lanes<S>);
 
 impl<S: Simd> Pair<S> {
     #[inline(always)]
-    pub fn splat(simd: S, [re, im]: [f32; 2]) -> Self {
-        Self(Lanes::splat(simd, re), Lanes::splat(simd, im))
+    pub fn splat(simd: S, values: &[f32; 2]) -> Self {
+        Self(Lanes::splat(simd, values[0]), Lanes::splat(simd, values[1]))
     }
 
     #[inline(always)]
@@ -24,15 +26,29 @@ impl<S: Simd> Pair<S> {
         Self(self.0 + other.0, self.1 + other.1)
     }
 
-    #[inline(always)]
-    fn minus(self, other: Self) -> Self {
-        Self(self.0 - other.0, self.1 - other.1)
-    }
-
     /// The complex product.
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
         Self((self.0 * other.0).sub_product(self.1, other.1), (self.0 * other.1).add_product(self.1, other.0))
+    }
+
+    /// The complex product with the conjugate of `other`.
+    #[inline(always)]
+    pub fn times_conjugate(self, other: Self) -> Self {
+        self.swapped().times(other).swapped()
+    }
+
+    /// Swapping the real and imaginary parts on both sides of an operation conjugates it.
+    #[inline(always)]
+    fn swapped(self) -> Self {
+        Self(self.1, self.0)
+    }
+
+    /// `(self + 1) × other`, at no more cost.
+    #[inline(always)]
+    pub fn plus_one_times(self, other: Self) -> Self {
+        let (re, im) = (other.0.add_product(self.0, other.0), other.1.add_product(self.0, other.1));
+        Self(re.sub_product(self.1, other.1), im.add_product(self.1, other.0))
     }
 
     /// The sum and the difference of the two rows.
@@ -43,127 +59,156 @@ impl<S: Simd> Pair<S> {
 
     /// `self ± other`.
     #[inline(always)]
-    fn both(self, other: Self) -> (Self, Self) {
-        (self.plus(other), self.minus(other))
+    fn both(self, other: Self, one: One<S>) -> (Self, Self) {
+        (self.plus(other), Self(minus(self.0, other.0, one), minus(self.1, other.1, one)))
     }
 
     /// `self ± i × other`.
     #[inline(always)]
-    fn both_turned(self, other: Self) -> (Self, Self) {
-        (Self(self.0 - other.1, self.1 + other.0), Self(self.0 + other.1, self.1 - other.0))
+    fn both_turned(self, other: Self, one: One<S>) -> (Self, Self) {
+        (Self(minus(self.0, other.1, one), self.1 + other.0), Self(self.0 + other.1, minus(self.1, other.0, one)))
+    }
+}
+
+/// Ones, whose value the compiler must not know, for a butterfly that has no twiddles to keep the multipliers busy.
+pub type One<S> = Option<Lanes<S>>;
+
+/// `a − 1 × b` has the bits of `a − b`, but leaves the adders free.
+#[inline(always)]
+fn minus<S: Simd>(a: Lanes<S>, b: Lanes<S>, one: One<S>) -> Lanes<S> {
+    match one {
+        Some(one) => a.sub_product(one, b),
+        None => a - b,
     }
 }
 
 const COS_PI_8: f32 = 0.923_879_5;
 const SIN_PI_8: f32 = 0.382_683_43;
 
-/// The twiddles that split `x^m − i` four ways. Every other one splits it two ways.
+/// The twists that turn `x^4 − i` into `x^4 − 1`. Every other one does so for `x^2 − i`.
 const QUARTER_TURN: [[f32; 2]; 4] = [[1.0, 0.0], [COS_PI_8, SIN_PI_8], [FRAC_1_SQRT_2; 2], [SIN_PI_8, COS_PI_8]];
 
 #[inline(always)]
-fn dft4<S: Simd>([a, b, c, d]: [Pair<S>; 4]) -> [Pair<S>; 4] {
-    let ((even, even_odd), (odd, odd_odd)) = (a.both(c), b.both(d));
-    let ((y0, y2), (y1, y3)) = (even.both(odd), even_odd.both_turned(odd_odd));
+fn dft4<S: Simd>([a, b, c, d]: [Pair<S>; 4], one: One<S>) -> [Pair<S>; 4] {
+    let ((even, even_odd), (odd, odd_odd)) = (a.both(c, one), b.both(d, one));
+    let ((y0, y2), (y1, y3)) = (even.both(odd, one), even_odd.both_turned(odd_odd, one));
     [y0, y1, y2, y3]
 }
 
-/// `x[k] ← Σ x[q] e^(2πi qk/n)`, for `n` up to 8.
+/// Writes `Σ x[q] e^(2πi qk/n)` for each `k`, where `n` is 1, 2, 4 or 8.
 #[inline(always)]
-fn dft<S: Simd>(x: &mut [Pair<S>]) {
+fn dft<S: Simd>(x: &[Pair<S>], one: One<S>, mut write: impl FnMut(usize, Pair<S>)) {
+    macro_rules! write_both {
+        ($k:expr, $both:expr) => {{
+            let (sum, difference) = $both;
+            write($k, sum);
+            write($k + x.len() / 2, difference);
+        }};
+    }
     match *x {
-        [_] => {}
-        [a, b] => (x[0], x[1]) = a.both(b),
-        [a, b, c, d] => x.copy_from_slice(&dft4([a, b, c, d])),
+        [a] => write(0, a),
+        [a, b] => write_both!(0, a.both(b, one)),
+        [a, b, c, d] => {
+            let y = dft4([a, b, c, d], one);
+            write_both!(0, (y[0], y[2]));
+            write_both!(1, (y[1], y[3]));
+        }
         _ => {
-            let (even, odd) = (dft4([x[0], x[2], x[4], x[6]]), dft4([x[1], x[3], x[5], x[7]]));
+            let (even, odd) = (dft4([x[0], x[2], x[4], x[6]], one), dft4([x[1], x[3], x[5], x[7]], one));
+            write_both!(0, even[0].both(odd[0], None));
+            write_both!(2, even[2].both_turned(odd[2], None));
             let half = Lanes::splat(x[0].0.1, FRAC_1_SQRT_2);
-            (x[0], x[4]) = even[0].both(odd[0]);
-            (x[2], x[6]) = even[2].both_turned(odd[2]);
             let (Pair(im, re), Pair(a, b)) = (odd[1].folded(), even[1]);
-            x[1] = Pair(a.add_product(half, re), b.add_product(half, im));
-            x[5] = Pair(a.sub_product(half, re), b.sub_product(half, im));
+            write(1, Pair(a.add_product(half, re), b.add_product(half, im)));
+            write(5, Pair(a.sub_product(half, re), b.sub_product(half, im)));
             let (Pair(re, im), Pair(a, b)) = (odd[3].folded(), even[3]);
-            x[3] = Pair(a.sub_product(half, re), b.add_product(half, im));
-            x[7] = Pair(a.add_product(half, re), b.sub_product(half, im));
+            write(3, Pair(a.sub_product(half, re), b.add_product(half, im)));
+            write(7, Pair(a.add_product(half, re), b.sub_product(half, im)));
         }
     }
 }
 
+/// The conjugate of [`dft`].
 #[inline(always)]
-fn twiddle<S: Simd>(x: &mut [Pair<S>], twiddles: &[[f32; 2]], step: usize) {
-    for q in 1..x.len() {
-        x[q] = x[q].times(Pair::splat(x[q].0.1, twiddles[q * step]));
+fn inverse_dft<S: Simd>(x: &[Pair<S>], one: One<S>, mut write: impl FnMut(usize, Pair<S>)) {
+    let mut swapped = [x[0]; 8];
+    for q in 0..x.len() {
+        swapped[q] = x[q].swapped();
     }
+    dft(
+        &swapped[..x.len()],
+        one,
+        #[inline(always)]
+        |k, pair| write(k, pair.swapped()),
+    );
 }
 
+/// Splits the real node `x[..2 × HALF]` into a real one, which stays in `x`, and a complex one, which it splits on.
 #[inline(always)]
-fn split_complex<S: Simd>(x: &mut [Pair<S>], twiddles: &[[f32; 2]], step: usize) {
-    twiddle(x, twiddles, step);
-    dft(x);
-}
-
-/// Swapping the real and imaginary parts on both sides conjugates what happens between.
-#[inline(always)]
-fn merge_complex<S: Simd>(x: &mut [Pair<S>], twiddles: &[[f32; 2]], step: usize) {
-    swap(x);
-    dft(x);
-    twiddle(x, twiddles, step);
-    swap(x);
-}
-
-#[inline(always)]
-fn swap<S: Simd>(x: &mut [Pair<S>]) {
-    for pair in x {
-        *pair = Pair(pair.1, pair.0);
-    }
-}
-
-/// Splits the real node `x[..2 × HALF]` into a real one and a complex one, and the complex one all the way.
-#[inline(always)]
-fn split_real<S: Simd, const HALF: usize>(x: &mut [Pair<S>]) {
+fn split_real<S: Simd, const HALF: usize>(x: &mut [Pair<S>], write: &mut impl FnMut(usize, Pair<S>)) {
     if x.len() > HALF {
         for q in 0..HALF {
             let (low, high) = (x[q].folded(), x[q + HALF].folded());
             (x[q], x[q + HALF]) = (Pair(low.0, high.0), Pair(low.1, high.1));
+            if q > 0 {
+                x[q + HALF] = x[q + HALF].times(Pair::splat(low.0.1, &QUARTER_TURN[q * 4 / HALF]));
+            }
         }
-        split_complex(&mut x[HALF..2 * HALF], &QUARTER_TURN, 4 / HALF);
+        dft(
+            &x[HALF..2 * HALF],
+            None,
+            #[inline(always)]
+            |k, pair| (*write)(HALF + k, pair),
+        );
     }
 }
 
+/// The transpose of [`split_real`]. The whole node is written; a part of one stays in `x`.
 #[inline(always)]
-fn merge_real<S: Simd, const HALF: usize>(x: &mut [Pair<S>]) {
+fn merge_real<S: Simd, const HALF: usize>(x: &mut [Pair<S>], write: &mut impl FnMut(usize, Pair<S>)) {
     if x.len() > HALF {
-        merge_complex(&mut x[HALF..2 * HALF], &QUARTER_TURN, 4 / HALF);
-        for q in 0..HALF {
-            let (sums, differences) = (x[q], x[q + HALF]);
-            (x[q], x[q + HALF]) = (Pair(sums.0, differences.0).folded(), Pair(sums.1, differences.1).folded());
-        }
+        let mut complex = [x[0]; HALF];
+        complex.copy_from_slice(&x[HALF..2 * HALF]);
+        inverse_dft(
+            &complex,
+            None,
+            #[inline(always)]
+            |q, mut differences| {
+                if q > 0 {
+                    differences =
+                        differences.times_conjugate(Pair::splat(differences.0.1, &QUARTER_TURN[q * 4 / HALF]));
+                }
+                (x[q], x[q + HALF]) = (Pair(x[q].0, differences.0).folded(), Pair(x[q].1, differences.1).folded());
+                if x.len() == 2 * HALF {
+                    (*write)(q, x[q]);
+                    (*write)(q + HALF, x[q + HALF]);
+                }
+            },
+        );
     }
 }
 
-/// Turns the `K` pairs that a node has at one stride into one pair of each child. A real node has no twiddles.
+/// Turns the pairs that a node has at one stride into one pair of each child, not yet twisted.
 #[inline(always)]
-pub fn split<S: Simd, const K: usize>(x: &mut [Pair<S>; K], twiddles: Option<&Twiddles>) {
-    const { assert!(K <= RADIX) };
-    match twiddles {
-        Some(twiddles) => split_complex(x, twiddles, 1),
-        None => {
-            split_real::<S, 4>(x);
-            split_real::<S, 2>(x);
-            split_real::<S, 1>(x);
-        }
+pub fn split<S: Simd, const REAL: bool>(x: &mut [Pair<S>], one: One<S>, mut write: impl FnMut(usize, Pair<S>)) {
+    if REAL {
+        split_real::<S, 4>(x, &mut write);
+        split_real::<S, 2>(x, &mut write);
+        split_real::<S, 1>(x, &mut write);
+        write(0, x[0]);
+    } else {
+        dft(x, one, write);
     }
 }
 
 /// The transpose of [`split`].
 #[inline(always)]
-pub fn merge<S: Simd, const K: usize>(x: &mut [Pair<S>; K], twiddles: Option<&Twiddles>) {
-    match twiddles {
-        Some(twiddles) => merge_complex(x, twiddles, 1),
-        None => {
-            merge_real::<S, 1>(x);
-            merge_real::<S, 2>(x);
-            merge_real::<S, 4>(x);
-        }
+pub fn merge<S: Simd, const REAL: bool>(x: &mut [Pair<S>], one: One<S>, mut write: impl FnMut(usize, Pair<S>)) {
+    if REAL {
+        merge_real::<S, 1>(x, &mut write);
+        merge_real::<S, 2>(x, &mut write);
+        merge_real::<S, 4>(x, &mut write);
+    } else {
+        inverse_dft(x, one, write);
     }
 }

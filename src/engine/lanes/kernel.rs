@@ -18,10 +18,23 @@
 #![expect(unsafe_op_in_unsafe_fn, reason = "one contract, stated above, covers every access")]
 
 use super::butterfly::{Pair, merge, split};
-use super::fetch::Fetcher;
 use super::tree::{Depth, RADIX, Tree, Twiddles};
 use super::vector::{Isa, Lanes};
 use crate::engine::Part;
+use crate::engine::fetch::Fetcher;
+
+/// A loop over a leaf's pairs, unrolled for certain: otherwise the pairs would live in memory.
+macro_rules! each {
+    ($index:ident => $body:expr) => {
+        each!($index => $body; 0 1 2 3 4 5 6 7)
+    };
+    ($index:ident => $body:expr; $($value:literal)*) => {
+        $({
+            let $index: usize = $value;
+            $body;
+        })*
+    };
+}
 
 /// The first row of a buffer.
 pub type Rows<S> = *mut <S as pulp::Simd>::f32s;
@@ -62,63 +75,82 @@ pub struct Task<S: Isa> {
 pub struct Kernel<'a, S: Isa> {
     pub simd: S,
     pub tree: &'a Tree,
+    /// 1, where the compiler cannot see it.
+    pub one: f32,
 }
 
 impl<S: Isa> Kernel<'_, S> {
+    /// The cache lines to fetch ahead with each butterfly.
+    const FETCHED: usize = S::F32_LANES.div_ceil(8);
+
     #[inline(always)]
-    fn zeros<const K: usize>(self) -> [Pair<S>; K] {
-        [Pair::splat(self.simd, [0.0; 2]); K]
+    fn zero(self) -> Pair<S> {
+        Pair::splat(self.simd, &[0.0; 2])
     }
 
     #[inline(always)]
-    unsafe fn load<const K: usize>(self, rows: Rows<S>, stride: usize) -> [Pair<S>; K] {
-        let mut x = self.zeros();
-        for (q, pair) in x.iter_mut().enumerate() {
-            *pair = Pair(Lanes(*rows.add(q * stride), self.simd), Lanes(*rows.add(q * stride + 1), self.simd));
-        }
-        x
+    unsafe fn load(self, rows: Rows<S>) -> Pair<S> {
+        Pair(Lanes(*rows, self.simd), Lanes(*rows.add(1), self.simd))
     }
 
     #[inline(always)]
-    unsafe fn store<const K: usize>(self, rows: Rows<S>, stride: usize, x: &[Pair<S>; K]) {
-        for (q, pair) in x.iter().enumerate() {
-            (*rows.add(q * stride), *rows.add(q * stride + 1)) = (pair.0.0, pair.1.0);
-        }
+    unsafe fn store(self, rows: Rows<S>, pair: Pair<S>) {
+        (*rows, *rows.add(1)) = (pair.0.0, pair.1.0);
     }
 
-    /// The part of `spectrum` for the leaf that starts at `row`, and at `value` of a spectrum without padding.
+    /// The pair of `spectrum` that starts at `row`, or at `value` of a spectrum without padding.
     #[inline(always)]
-    unsafe fn load_leaf(self, spectrum: Spectrum<S>, row: usize, value: usize) -> [Pair<S>; RADIX] {
+    unsafe fn pair(self, spectrum: Spectrum<S>, row: usize, value: usize) -> Pair<S> {
         match spectrum {
-            Spectrum::Each(rows) => self.load(rows.add(row), 2),
-            Spectrum::Same(values) => {
-                let mut x = self.zeros();
-                for (q, pair) in x.iter_mut().enumerate() {
-                    *pair = Pair::splat(self.simd, *values.add(value + 2 * q).cast());
-                }
-                x
-            }
+            Spectrum::Each(rows) => self.load(rows.add(row)),
+            Spectrum::Same(values) => Pair::splat(self.simd, &*values.add(value).cast()),
         }
+    }
+
+    /// Splits `x`, twists its children, and stores them `stride` rows apart.
+    #[inline(always)]
+    unsafe fn split_to<const REAL: bool>(self, x: &mut [Pair<S>], twiddles: &Twiddles, to: Rows<S>, stride: usize) {
+        split::<S, REAL>(
+            x,
+            None,
+            #[inline(always)]
+            |k, pair| {
+                self.store(
+                    to.add(k * stride),
+                    if k == 0 { pair } else { pair.times(Pair::splat(self.simd, &twiddles[k])) },
+                );
+            },
+        );
     }
 
     /// Splits or merges one node, whose butterflies take `K` pairs that lie `stride` rows apart.
     #[inline(always)]
-    unsafe fn node<const K: usize, const SPLIT: bool>(
+    unsafe fn node<const K: usize, const REAL: bool, const SPLIT: bool>(
         self,
         (from, to): (Rows<S>, Rows<S>),
-        (pairs, stride): (usize, usize),
-        twiddles: Option<&Twiddles>,
+        stride: usize,
+        twiddles: &[Twiddles],
         fetcher: &mut Fetcher,
     ) {
-        for j in 0..pairs {
-            let mut x = self.load::<K>(from.add(2 * j), stride);
-            if SPLIT {
-                split(&mut x, twiddles)
-            } else {
-                merge(&mut x, twiddles)
+        for (j, twiddles) in twiddles.iter().enumerate() {
+            let (from, to, mut x) = (from.add(2 * j), to.add(2 * j), [self.zero(); K]);
+            for (q, pair) in x.iter_mut().enumerate() {
+                *pair = self.load(from.add(q * stride));
+                if !SPLIT && q > 0 {
+                    *pair = pair.times_conjugate(Pair::splat(self.simd, &twiddles[q]));
+                }
             }
-            self.store(to.add(2 * j), stride, &x);
-            fetcher.advance(self.simd);
+            if SPLIT {
+                self.split_to::<REAL>(&mut x, twiddles, to, stride);
+            } else {
+                merge::<S, REAL>(
+                    &mut x,
+                    None,
+                    #[inline(always)]
+                    |q, pair| self.store(to.add(q * stride), pair),
+                );
+            }
+            fetcher.advance(Self::FETCHED);
         }
     }
 
@@ -131,14 +163,14 @@ impl<S: Isa> Kernel<'_, S> {
         (from, to): (Rows<S>, Rows<S>),
         fetcher: &mut Fetcher,
     ) {
-        let (count, shape) = (depth.nodes.len() / RADIX, (depth.stride, 2 * depth.stride));
-        for node in 0..count {
-            let row = column * self.tree.pitch + node * K * 2 * depth.stride;
-            let buffers = (from.add(row), to.add(row));
-            match column * count + node {
-                0 => self.node::<K, SPLIT>(buffers, shape, None, fetcher),
-                index => self.node::<K, SPLIT>(buffers, shape, Some(&{ depth.nodes[index] }), fetcher),
+        let (stride, mut row) = (2 * depth.real.len(), column * self.tree.pitch);
+        let end = row + self.tree.column();
+        while row < end {
+            match row {
+                0 => self.node::<K, true, SPLIT>((from, to), stride, &depth.real, fetcher),
+                _ => self.node::<K, false, SPLIT>((from.add(row), to.add(row)), stride, &depth.complex, fetcher),
             }
+            row += K * stride;
         }
     }
 
@@ -157,64 +189,99 @@ impl<S: Isa> Kernel<'_, S> {
         }
     }
 
-    /// The real leaf ends in the pair of real values at frequencies 0 and `dim / 2`.
+    /// Binds one frequency, given `P_before chain` there. Returns what the chain continues from.
     #[inline(always)]
-    unsafe fn leaf<const REAL: bool>(self, task: &Task<S>, leaf: usize, row: usize) {
-        let twiddles = if REAL { None } else { Some(self.tree.leaves.get_unchecked(leaf)) };
-        let value = leaf * 2 * RADIX;
-        let mut x = match task.source {
-            Source::Zero => self.zeros(),
-            Source::Spectrum(spectrum) => self.load_leaf(spectrum, row, value),
-            Source::Chain(_) => {
-                let mut x = self.load(task.work.add(row), 2);
-                split(&mut x, twiddles);
-                if REAL {
-                    x[0] = x[0].folded();
-                }
-                x
-            }
+    unsafe fn bind(self, task: Task<S>, x: Pair<S>, real: bool, row: usize, value: usize) -> Pair<S> {
+        let product = match task.factor {
+            None => x,
+            Some(factor) => match (self.pair(factor, row, value), real, task.impulse) {
+                (e, true, true) => Pair(e.0.add_product(x.0, e.0), e.1.add_product(x.1, e.1)),
+                (e, true, false) => Pair(x.0 * e.0, x.1 * e.1),
+                (e, false, true) => x.plus_one_times(e),
+                (e, false, false) => x.times(e),
+            },
         };
-        if task.impulse {
-            let one = Lanes::splat(self.simd, 1.0);
-            for pair in &mut x {
-                pair.0 = pair.0 + one;
-            }
-            if REAL {
-                x[0].1 = x[0].1 + one;
-            }
-        }
-        if let Some(factor) = task.factor {
-            let e = self.load_leaf(factor, row, value);
-            for q in 0..RADIX {
-                x[q] = if REAL && q == 0 { Pair(x[0].0 * e[0].0, x[0].1 * e[0].1) } else { x[q].times(e[q]) };
-            }
-        }
-        let mut total = x;
-        if let Some(plus) = task.plus {
-            let earlier = self.load::<RADIX>(plus.add(row), 2);
-            for q in 0..RADIX {
-                total[q] = total[q].plus(earlier[q]);
-            }
-        }
+        let total = match task.plus {
+            Some(plus) => product.plus(self.load(plus.add(row))),
+            None => product,
+        };
         if let Some(rows) = task.total {
-            self.store(rows.add(row), 2, &total);
+            self.store(rows.add(row), total);
         }
-        if let Some(part) = task.keep {
-            if part == Part::Total {
-                x = total;
+        if task.keep == Some(Part::Total) { total } else { product }
+    }
+
+    /// The real leaf ends in one pair of real values, at frequencies 0 and `dim / 2`.
+    #[inline(always)]
+    unsafe fn leaf<const REAL: bool>(self, task: Task<S>, leaf: usize, row: usize) {
+        let one = if S::REGISTER_COUNT > 2 * RADIX { Some(Lanes::splat(self.simd, self.one)) } else { None };
+        let value = leaf * 2 * RADIX;
+        let (mut x, mut bound) = ([self.zero(); RADIX], [self.zero(); RADIX]);
+        if let Source::Chain(_) = task.source {
+            each!(q => x[q] = self.load(task.work.add(row + 2 * q)));
+            split::<S, REAL>(
+                &mut x,
+                one,
+                #[inline(always)]
+                |k, pair| {
+                    let real = REAL && k == 0;
+                    bound[k] =
+                        self.bind(task, if real { pair.folded() } else { pair }, real, row + 2 * k, value + 2 * k);
+                },
+            );
+        } else {
+            if let Source::Spectrum(spectrum) = task.source {
+                each!(k => x[k] = self.pair(spectrum, row + 2 * k, value + 2 * k));
             }
+            each!(k => bound[k] = self.bind(task, x[k], REAL && k == 0, row + 2 * k, value + 2 * k));
+        }
+        if task.keep.is_some() {
             if REAL {
-                x[0] = x[0].folded();
+                bound[0] = bound[0].folded();
             }
-            merge(&mut x, twiddles);
-            self.store(task.work.add(row), 2, &x);
+            merge::<S, REAL>(
+                &mut bound,
+                one,
+                #[inline(always)]
+                |q, pair| self.store(task.work.add(row + 2 * q), pair),
+            );
         }
+    }
+
+    /// Does one column's complex leaves.
+    #[inline(always)]
+    unsafe fn leaves(self, task: &Task<S>, column: usize, fetcher: &mut Fetcher) {
+        let leaves = self.tree.column() / (2 * RADIX);
+        // Each arm is the same loop. For the listed tasks the compiler knows every branch, and so keeps a leaf in
+        // registers from end to end. The tokens of a task serve first as a pattern, then as a value.
+        macro_rules! specialize {
+            ($($known:tt),*) => {
+                match (task.source, task.impulse, task.factor, task.plus, task.total, task.keep) {
+                    $($known => {
+                        let (source, impulse, factor, plus, total, keep) = $known;
+                        let task = Task { source, impulse, factor, plus, total, keep, work: task.work };
+                        for leaf in usize::from(column == 0)..leaves {
+                            self.leaf::<false>(task, column * leaves + leaf, column * self.tree.pitch + leaf * 2 * RADIX);
+                            fetcher.advance(Self::FETCHED);
+                        }
+                    })*
+                }
+            };
+        }
+        use {Part::Product, Source::Chain, Spectrum::Each, Spectrum::Same};
+        specialize!(
+            (Source::Spectrum(Each(first)), true, Some(Each(word)), None, None, Some(Product)),
+            (Chain(chain), true, Some(Each(word)), None, None, Some(Product)),
+            (Chain(chain), true, Some(Same(placeholder)), None, Some(total), Some(Product)),
+            (Chain(chain), false, Some(Each(word)), Some(plus), Some(total), Some(Product)),
+            (Chain(chain), false, Some(Each(word)), Some(plus), Some(total), None),
+            any
+        );
     }
 
     /// Does everything below the root.
     #[inline(always)]
     pub unsafe fn columns(self, task: &Task<S>, fetcher: &mut Fetcher) {
-        let leaves = self.tree.leaves.len() / RADIX;
         for column in 0..RADIX {
             if let Source::Chain(mut from) = task.source {
                 for depth in &self.tree.middle {
@@ -223,12 +290,9 @@ impl<S: Isa> Kernel<'_, S> {
                 }
             }
             if column == 0 {
-                self.leaf::<true>(task, 0, 0);
+                self.leaf::<true>(*task, 0, 0);
             }
-            for leaf in usize::from(column == 0)..leaves {
-                self.leaf::<false>(task, column * leaves + leaf, column * self.tree.pitch + leaf * 2 * RADIX);
-                fetcher.advance(self.simd);
-            }
+            self.leaves(task, column, fetcher);
             if task.keep.is_some() {
                 for depth in self.tree.middle.iter().rev() {
                     self.depth::<false>(depth, column, (task.work, task.work), fetcher);
@@ -240,20 +304,20 @@ impl<S: Isa> Kernel<'_, S> {
     /// Splits or merges the root in place.
     #[inline(always)]
     pub unsafe fn root<const SPLIT: bool>(self, rows: Rows<S>, fetcher: &mut Fetcher) {
-        self.node::<RADIX, SPLIT>((rows, rows), (self.tree.column() / 2, self.tree.pitch), None, fetcher);
+        self.node::<RADIX, true, SPLIT>((rows, rows), self.tree.pitch, &self.tree.root, fetcher);
     }
 
     /// Splits the root of `P_before samples` into another buffer.
     #[inline(always)]
     pub unsafe fn permute(self, samples: Rows<S>, to: Rows<S>) {
-        for (j, sources) in self.tree.permuted.iter().enumerate() {
-            let mut x = self.zeros::<RADIX>();
+        let pitch = self.tree.pitch;
+        for (j, (sources, twiddles)) in self.tree.permuted.iter().zip(&self.tree.root).enumerate() {
+            let mut x = [self.zero(); RADIX];
             for (pair, &[low, high]) in x.iter_mut().zip(sources) {
                 *pair =
                     Pair(Lanes(*samples.add(low as usize), self.simd), Lanes(*samples.add(high as usize), self.simd));
             }
-            split(&mut x, None);
-            self.store(to.add(2 * j), self.tree.pitch, &x);
+            self.split_to::<true>(&mut x, twiddles, to.add(2 * j), pitch);
         }
     }
 

@@ -3,7 +3,6 @@
 //! This file runs a plan: it owns the buffers, brings spectra into lanes, and takes totals out.
 
 mod butterfly;
-mod fetch;
 mod kernel;
 mod tree;
 mod vector;
@@ -12,12 +11,12 @@ use std::ops::RangeInclusive;
 
 use pulp::Arch;
 
-use self::fetch::Fetcher;
 use self::kernel::{Kernel, Rows, Source, Spectrum, Task};
 use self::tree::Tree;
 use self::vector::{Isa, MOST_LANES};
-use super::{Backend, Factor, Input, Part, Plan, Sink, Spectra, Step, Worker};
-use crate::algebra::{Buffer, Matrix, Permutation};
+use super::fetch::Fetcher;
+use super::{Backend, Batch, Factor, Form, Input, Part, Plan, Sink, Spectra, Worker};
+use crate::algebra::{Buffer, Permutation};
 use crate::corpus::WordId;
 
 /// The range of dimensions. They must be powers of two.
@@ -59,7 +58,7 @@ impl<S: Isa> Backend for Lanes<S> {
     }
 
     fn worker(&self) -> Box<dyn Worker + '_> {
-        let kernel = Kernel { simd: self.simd, tree: &self.tree };
+        let kernel = Kernel { simd: self.simd, tree: &self.tree, one: 1.0 };
         Box::new(Machine { kernel, memory: Buffer::zeros(0), fetcher: Fetcher::default() })
     }
 }
@@ -107,8 +106,8 @@ impl<S: Isa> Machine<'_, S> {
     }
 
     /// Brings each lane's row of `table` for `factor` into `buffer`.
-    fn bring(&self, table: &Matrix, row: impl Fn(usize) -> usize, buffer: Rows<S>) {
-        let rows: [_; MOST_LANES] = std::array::from_fn(|lane| table.row(row(lane)).as_ptr());
+    fn bring(&self, batch: Batch, form: Form, factor: Factor, buffer: Rows<S>) {
+        let rows: [_; MOST_LANES] = std::array::from_fn(|lane| batch.get(form, factor, lane).as_ptr());
         kernel!(self, self.kernel.gather::<false>(&rows, buffer));
     }
 
@@ -154,56 +153,11 @@ impl<S: Isa> Machine<'_, S> {
             self.hand_out::<TO_SAMPLES>((work, spare), lanes, |lane, row| to[lane * dim..][..dim].copy_from_slice(row));
         }
     }
-
-    /// Queues what `steps` will need from main memory, up to the step after the next one that emits.
-    fn look_ahead(&mut self, steps: &[Step], newest: Option<u32>, lanes: Batch, sink: &dyn Sink) {
-        self.fetcher.clear();
-        let end =
-            steps.iter().position(|step| step.emit.is_some()).map_or(steps.len(), |last| steps.len().min(last + 2));
-        let mut newest = newest;
-        for (index, step) in steps[..end].iter().enumerate() {
-            let mut queue = |table: &Matrix, factor| {
-                for lane in 0..lanes.sentences.len() {
-                    self.fetcher.push(bytemuck::cast_slice::<f32, u8>(table.row(lanes.row(factor, lane))));
-                }
-            };
-            if let (Input::Stored(word @ Factor::Word(_)), 1..) = (step.input, index) {
-                queue(&lanes.spectra.permuted, word);
-            }
-            match step.factor {
-                Factor::Word(position) if Some(position) > newest => {
-                    newest = Some(position);
-                    queue(&lanes.spectra.factors, step.factor);
-                }
-                _ => {}
-            }
-            for (label, lane) in
-                step.emit.into_iter().flat_map(|label| (0..lanes.sentences.len()).map(move |lane| (label, lane)))
-            {
-                if let Some(bytes) = sink.destination(label, lane) {
-                    self.fetcher.push(bytes);
-                }
-            }
-        }
-    }
-}
-
-/// The words in the lanes.
-#[derive(Clone, Copy)]
-struct Batch<'a> {
-    spectra: &'a Spectra,
-    sentences: &'a [&'a [WordId]],
-}
-
-impl Batch<'_> {
-    fn row(&self, factor: Factor, lane: usize) -> usize {
-        self.spectra.row(factor, self.sentences.get(lane))
-    }
 }
 
 impl<S: Isa> Worker for Machine<'_, S> {
     fn run(&mut self, plan: &Plan, spectra: &Spectra, sentences: &[&[WordId]], sink: &mut dyn Sink) {
-        assert!(sentences.len() <= S::F32_LANES && spectra.factors.width() == self.kernel.tree.dim);
+        assert!(sentences.len() <= S::F32_LANES && spectra.width == self.kernel.tree.dim);
         let batch = Batch { spectra, sentences };
         let slots = plan.span().min(WORD_BYTES / (self.kernel.tree.rows() * size_of::<S::f32s>())).max(1);
         let mut chains = self.buffers(1 + plan.chains() + plan.totals() + slots);
@@ -211,16 +165,16 @@ impl<S: Isa> Worker for Machine<'_, S> {
         let totals = chains.split_off(1 + plan.chains());
         let spare = chains.pop().expect("one more than the chains");
         let mut newest = None;
-        self.look_ahead(plan.steps(), newest, batch, sink);
+        self.fetcher.look_ahead(plan.steps(), newest, batch, sink);
         for (index, step) in plan.steps().iter().enumerate() {
-            let same = |table: &Matrix| Spectrum::Same(table.row(batch.row(Factor::Placeholder, 0)).as_ptr());
+            let same = |form| Spectrum::Same(batch.get(form, Factor::Placeholder, 0).as_ptr());
             let keep = step.keep.map(|(_, register)| chains[register]);
             let mut work = spare;
             let source = match step.input {
                 Input::Nothing => Source::Zero,
-                Input::Stored(Factor::Placeholder) => Source::Spectrum(same(&spectra.permuted)),
+                Input::Stored(Factor::Placeholder) => Source::Spectrum(same(Form::Permuted)),
                 Input::Stored(word) => {
-                    self.bring(&spectra.permuted, |lane| batch.row(word, lane), work);
+                    self.bring(batch, Form::Permuted, word, work);
                     Source::Spectrum(Spectrum::Each(work))
                 }
                 Input::Chain { register, last } => {
@@ -231,11 +185,11 @@ impl<S: Isa> Worker for Machine<'_, S> {
                 }
             };
             let factor = match step.factor {
-                Factor::Placeholder => same(&spectra.factors),
+                Factor::Placeholder => same(Form::Factor),
                 Factor::Word(position) => {
                     let slot = position as usize % slots;
                     if held.positions[slot].replace(position) != Some(position) {
-                        self.bring(&spectra.factors, |lane| batch.row(step.factor, lane), held.buffers[slot]);
+                        self.bring(batch, Form::Factor, step.factor, held.buffers[slot]);
                     }
                     newest = newest.max(Some(position));
                     Spectrum::Each(held.buffers[slot])
@@ -252,7 +206,7 @@ impl<S: Isa> Worker for Machine<'_, S> {
                 self.hand_out::<false>((total, work), sentences.len(), |lane, spectrum| {
                     sink.take(label, lane, spectrum)
                 });
-                self.look_ahead(&plan.steps()[index + 1..], newest, batch, sink);
+                self.fetcher.look_ahead(&plan.steps()[index + 1..], newest, batch, sink);
             }
         }
     }

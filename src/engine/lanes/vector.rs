@@ -13,10 +13,6 @@ pub const MOST_LANES: usize = 16;
 pub trait Isa: Simd {
     /// Transposes the square whose rows `read` gives, and hands each row of the result to `write`.
     fn transpose(self, read: impl Fn(usize) -> Self::f32s, write: impl FnMut(usize, Self::f32s));
-
-    /// Asks for the cache line at `address`, which need not be valid.
-    #[inline(always)]
-    fn prefetch(self, _address: *const u8) {}
 }
 
 /// One value of each lane.
@@ -68,8 +64,6 @@ impl Isa for pulp::Scalar {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use std::arch::x86_64::_MM_HINT_T1;
-
     use pulp::x86::{V3, V4};
     use pulp::{cast, f32x8, f32x16};
 
@@ -99,11 +93,6 @@ mod x86 {
                 write(i + 4, cast(self.avx._mm256_permute2f128_ps::<0x31>(a[i], b[i])));
             }
         }
-
-        #[inline(always)]
-        fn prefetch(self, address: *const u8) {
-            self.sse._mm_prefetch::<_MM_HINT_T1>(address.cast());
-        }
     }
 
     impl Isa for V4 {
@@ -122,11 +111,6 @@ mod x86 {
                 write(i + 8, cast(isa._mm512_shuffle_f32x4::<0xdd>(even[0], even[1])));
                 write(i + 12, cast(isa._mm512_shuffle_f32x4::<0xdd>(odd[0], odd[1])));
             }
-        }
-
-        #[inline(always)]
-        fn prefetch(self, address: *const u8) {
-            self.sse._mm_prefetch::<_MM_HINT_T1>(address.cast());
         }
     }
 }
