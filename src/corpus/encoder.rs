@@ -12,16 +12,41 @@ use crate::{Error, Result};
 
 /// The longest word, in bytes.
 const MAX_WORD: usize = 1 << 16;
-/// The longest chunk that is cached.
+/// Chunks shorter than this are cached.
 const KEY: usize = 24;
 const SLOT_BITS: u32 = 17;
 const NO_WORD: u32 = u32::MAX;
 
-/// A chunk, padded with zeros, which text never holds, and the ids of up to two words.
+/// A chunk's bytes, padded with zeros, which text never holds.
+type Key = [u64; KEY / 8];
+
+/// The key of empty slots, and of chunks that are not cached.
+const UNCACHED: Key = [0; _];
+
+/// For each length, the bits of a key that a chunk of that length fills.
+const MASKS: [Key; KEY] = {
+    let (mut masks, mut length) = ([UNCACHED; KEY], 1);
+    while length < KEY {
+        masks[length] = masks[length - 1];
+        masks[length][(length - 1) / 8] |= 0xff << ((length - 1) % 8 * 8);
+        length += 1;
+    }
+    masks
+};
+
+/// A stretch of a sentence between white space.
+struct Chunk {
+    key: Key,
+    slot: usize,
+    start: usize,
+    end: usize,
+}
+
+/// A chunk and the ids of its words, of which there are up to two.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Slot {
-    key: [u64; KEY / 8],
+    key: Key,
     ids: [u32; 2],
 }
 
@@ -41,6 +66,7 @@ pub struct Encoder<'a> {
     cache: Vec<Slot>,
     /// A sentence, with room to read a whole key at its last byte.
     padded: Vec<u8>,
+    chunks: Vec<Chunk>,
 }
 
 /// The number of bytes before the first that is a space or a control character, up to 8.
@@ -50,24 +76,9 @@ fn before_space(bytes: u64) -> usize {
     (bytes.wrapping_sub(ONES * 0x21) & !bytes & (ONES * 0x80)).trailing_zeros() as usize / 8
 }
 
-/// The key and the length of the chunk that `bytes` start with, or a length of `KEY` if it is too long.
-#[inline]
-fn key_of(bytes: &[u8; KEY]) -> ([u64; KEY / 8], usize) {
-    let mut key = [0; KEY / 8];
-    for (place, part) in bytes.as_chunks().0.iter().enumerate() {
-        key[place] = u64::from_le_bytes(*part);
-        let length = before_space(key[place]);
-        if length < 8 {
-            key[place] &= (1 << (8 * length)) - 1;
-            return (key, 8 * place + length);
-        }
-    }
-    (key, KEY)
-}
-
 impl<'a> Encoder<'a> {
     pub fn new(rules: Rules, lexicon: &'a Lexicon) -> Self {
-        Self { rules, lexicon, cache: bytemuck::zeroed_vec(1 << SLOT_BITS), padded: Vec::new() }
+        Self { rules, lexicon, cache: bytemuck::zeroed_vec(1 << SLOT_BITS), padded: Vec::new(), chunks: Vec::new() }
     }
 
     pub fn encode(&mut self, piece: &Piece) -> Result<Encoded> {
@@ -101,38 +112,54 @@ impl<'a> Encoder<'a> {
 
     /// Adds the words of `text` to `tokens`. Fails with the place of a chunk that has too long a word.
     fn add_sentence(&mut self, text: &str, tokens: &mut Vec<Token>) -> Result<(), usize> {
+        self.find_chunks(text);
+        for &Chunk { key, slot, start, end } in &self.chunks {
+            let found = &self.cache[slot];
+            if found.key == key && key != UNCACHED {
+                tokens.extend(
+                    found.ids.into_iter().take_while(|&id| id != NO_WORD).map(|id| Token::new(WordId(id), false)),
+                );
+                continue;
+            }
+            let before = tokens.len();
+            self.add_chunk(&text[start..end], tokens).ok_or(start)?;
+            if key != UNCACHED && tokens.len() - before <= 2 {
+                let ids = [before, before + 1].map(|n| tokens.get(n).map_or(NO_WORD, |token| token.word().0));
+                self.cache[slot] = Slot { key, ids };
+            }
+        }
+        Ok(())
+    }
+
+    /// Splits `text` on ASCII white space. With that done first, the loads from the cache can overlap.
+    fn find_chunks(&mut self, text: &str) {
+        self.chunks.clear();
         self.padded.clear();
         self.padded.extend_from_slice(text.as_bytes());
         self.padded.extend_from_slice(&[b' '; KEY]);
-        let mut at = 0;
-        while at < text.len() {
-            let (key, mut length) = key_of(self.padded[at..].first_chunk().expect("the sentence is padded"));
-            let cached = length < KEY && self.padded[at + length].is_ascii_whitespace();
-            if !cached {
-                length = self.padded[at..].iter().position(u8::is_ascii_whitespace).expect("the sentence is padded");
+        let mut start = 0;
+        while start < text.len() {
+            let rest = &self.padded[start..];
+            let parts = rest.first_chunk::<KEY>().expect("the sentence is padded").as_chunks().0;
+            let mut key: Key = std::array::from_fn(|place| u64::from_le_bytes(parts[place]));
+            let [first, second, third] = key.map(before_space);
+            let mut length = first + first / 8 * (second + second / 8 * third);
+            if length == KEY || !rest[length].is_ascii_whitespace() {
+                length = rest.iter().position(u8::is_ascii_whitespace).expect("the sentence is padded");
+                key = UNCACHED;
+            } else if length == 0 {
+                start += 1;
+                continue;
+            } else {
+                // `word,` and `word.` share the slot of `word`.
+                let bare = length - usize::from(matches!(rest[length - 1], b',' | b'.') & !self.rules.tokenized);
+                key = std::array::from_fn(|place| key[place] & MASKS[bare][place]);
             }
-            if length > 0 {
-                let mixed = key[0] ^ key[1].rotate_left(21) ^ key[2].rotate_left(42);
-                let place = ((mixed ^ mixed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
-                let slot = &self.cache[place];
-                if cached && slot.key == key {
-                    for id in slot.ids {
-                        if id != NO_WORD {
-                            tokens.push(Token::new(WordId(id), false));
-                        }
-                    }
-                } else {
-                    let before = tokens.len();
-                    self.add_chunk(&text[at..at + length], tokens).ok_or(at)?;
-                    if cached && tokens.len() - before <= 2 {
-                        let ids = [before, before + 1].map(|n| tokens.get(n).map_or(NO_WORD, |token| token.word().0));
-                        self.cache[place] = Slot { key, ids };
-                    }
-                }
-            }
-            at += length + 1;
+            let mixed = key[0] ^ key[1].rotate_left(21) ^ key[2].rotate_left(42);
+            let slot = ((mixed ^ mixed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
+            self.chunks.push(Chunk { key, slot, start, end: start + length });
+            start += length + 1;
         }
-        Ok(())
     }
 
     #[inline(never)]

@@ -198,3 +198,31 @@ impl Corpus {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::corpus::WordId;
+
+    #[test]
+    fn tokens_past_two_to_the_32_are_found() {
+        // A sparse file, in which only the last chunk is written.
+        let start = (1 << 32) + CHUNK;
+        let last = [Token::new(WordId(0), false), Token::new(WordId(1), true)];
+        let mut checksums = vec![0; (start / CHUNK) as usize];
+        checksums.extend(format::checksums(start, &last));
+        let vocabulary = Vocabulary::new(vec!["a".into(), "b".into()], vec![start + 1, 1]);
+        let (header, tail) = Header::encode(Rules::default(), 1, &checksums, &vocabulary);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let parts =
+            [(bytemuck::bytes_of(&header), 0), (bytemuck::cast_slice(&last), 64 + 4 * start), (&tail, 72 + 4 * start)];
+        for (bytes, offset) in parts {
+            file.as_file().write_all_at(bytes, offset).unwrap();
+        }
+        for corpus in [Corpus::open(&file).unwrap(), Corpus::open_unmapped(&file).unwrap()] {
+            assert_eq!((corpus.len(), corpus.vocabulary().count(WordId(0))), (start + 2, start + 1));
+            assert_eq!(*corpus.tokens(start + 1..start + 2).unwrap(), last[1..]);
+            assert!(corpus.tokens(start - 1..start).is_err());
+        }
+    }
+}

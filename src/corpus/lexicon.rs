@@ -63,7 +63,9 @@ impl Lexicon {
         // The table itself uses the hash's lowest and highest bits.
         let mut shard = self.shards[(hash >> 40) as usize % SHARDS].lock().expect("no thread panics");
         let Shard { table, text } = &mut *shard;
-        match table.find(hash, |&(start, _)| word_at(text, start) == word) {
+        match table.find(hash, |&(start, _)| {
+            text[start as usize..].strip_prefix(word).is_some_and(|rest| rest.starts_with('\n'))
+        }) {
             Some(&(_, id)) => id,
             None if self.fixed => UNKNOWN_ID,
             None => {

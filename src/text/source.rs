@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use serde::Serialize;
 
 use super::decode::{NAME_THE_ENCODING, TextReader, count_lines};
@@ -29,6 +29,8 @@ pub struct FileRead {
     pub format: Format,
     /// The lines of Project Gutenberg's header and licence that were removed.
     pub gutenberg_lines: u64,
+    /// Whether it was read in a legacy encoding, as asked, although it starts as UTF-8 that is not ASCII.
+    pub looks_like_utf8: bool,
 }
 
 pub(super) struct Source {
@@ -41,13 +43,14 @@ pub(super) struct Source {
     text: String,
     line: u64,
     gutenberg_lines: u64,
+    looks_like_utf8: bool,
 }
 
 impl Source {
     /// Reads the start of `input`. A file in a folder that is not text is left out.
     pub fn open(input: &Input, options: &ReadOptions, word_list: &Arc<[String]>) -> Result<Result<Self, LeftOut>> {
         let name = bytes::name_of(&input.path);
-        let (head, bytes) = bytes::unpack(&input.path).and_then(|bytes| bytes::peek(bytes, 1024)).at(name)?;
+        let (head, bytes) = bytes::unpack(&input.path).and_then(|bytes| bytes::peek(bytes, SAMPLE)).at(name)?;
         let extension = walk::extension(name);
         let wide = Encoding::for_bom(&head).is_some() || !options.encoding.is_ascii_compatible();
         // A file that claims to be text is not dropped for a NUL byte: decoding it says what is wrong.
@@ -70,6 +73,7 @@ impl Source {
             text: String::new(),
             line: 1,
             gutenberg_lines: 0,
+            looks_like_utf8: !wide && options.encoding != UTF_8 && starts_as_utf8(&head),
         };
         source.fill(true)?;
         source.format = source.find_format(options, &extension)?;
@@ -164,8 +168,19 @@ impl Source {
     }
 
     pub fn report(&self) -> FileRead {
-        FileRead { path: self.path.to_path_buf(), format: self.format, gutenberg_lines: self.gutenberg_lines }
+        FileRead {
+            path: self.path.to_path_buf(),
+            format: self.format,
+            gutenberg_lines: self.gutenberg_lines,
+            looks_like_utf8: self.looks_like_utf8,
+        }
     }
+}
+
+/// Whether `head` has characters beyond ASCII, and is UTF-8 but for a last one that may be cut short.
+fn starts_as_utf8(head: &[u8]) -> bool {
+    let valid = str::from_utf8(head).map_or_else(|fault| fault.valid_up_to(), str::len);
+    head.len() - valid < 4 && !head[..valid].is_ascii()
 }
 
 /// About `length` bytes of `text` from `at`, as whole lines where it has line breaks.

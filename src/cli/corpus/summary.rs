@@ -35,6 +35,10 @@ fn describe_files(lines: &mut Lines, summary: &Summary) {
     for stray in &summary.left_out {
         lines.add("left out", format!("{} ({})", stray.path.display(), stray.reason));
     }
+    for file in summary.files.iter().filter(|file| file.looks_like_utf8) {
+        let remedy = "which --encoding garbles; convert the other files to UTF-8 instead, as with iconv";
+        lines.add("WARNING", format!("{} looks like UTF-8, {remedy}", file.path.display()));
+    }
     let removed = summary.files.iter().map(|file| file.gutenberg_lines).filter(|&lines| lines > 0);
     if let files @ 1.. = removed.clone().count() {
         let removed: u64 = removed.sum();

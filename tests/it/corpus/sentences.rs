@@ -1,0 +1,89 @@
+//! Where sentences end, and how prose is told from lines.
+
+use super::{prepared, read};
+use crate::support::{Scratch, assert_mentions};
+
+#[test]
+fn prose_is_cut_only_where_sentences_end() {
+    let cases = [
+        ("Mr. Darcy met J. R. Smith at 3.5 miles. He left.", "mr darcy met j r smith at 3.5 miles | he left"),
+        (
+            "\"Go!\" she said. \"Why?\" Mr. Bell asked. \"Go!\" He went.",
+            "go she said | why mr bell asked | go | he went",
+        ),
+        ("So did I. Tom met I. M. Pei and J. I. Case.", "so did i | tom met i m pei and j i case"),
+        ("Take plan B. The U.S. Army did, e.g. Tom.", "take plan b | the u.s army did e.g tom"),
+        (
+            "No. See No. 5 on p. 7, etc. and so on, etc. Then stop.",
+            "no | see no 5 on p 7 etc and so on etc | then stop",
+        ),
+        ("He went.--She came.—_They_ left.", "he went | she came | they left"),
+        ("Well... perhaps. . . Then… Oh! how sad?! Yes", "well perhaps | then | oh how sad | yes"),
+        ("A title\n \t\nOne\nline.\n\n* * *\n\nand more", "a title | one line | and more"),
+        ("we left. mr. bell stayed. did he?", "we left | mr bell stayed | did he"),
+        ("Это А. С. Пушкин. Он поэт. Voici E\u{301}. Zola.", "это а с пушкин | он поэт | voici é zola"),
+        ("他来了。“好！”她走了", "他 来 了 | 好 | 她 走 了"),
+        ("वह आया। वह गया।", "वह आया | वह गया"),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(read(text, "--sentences prose"), expected);
+    }
+}
+
+#[test]
+fn with_lines_a_line_is_a_sentence() {
+    assert_eq!(read("One. Two\r\nthree\r\rfour\n", "--sentences lines"), "one two | three | four");
+}
+
+#[test]
+fn auto_chooses_for_each_file_and_says_so() {
+    let scratch = Scratch::new();
+    let paragraph = "It was late, and the rain had not stopped since noon. We walked home by the river without a word. \
+        Nobody had thought to bring a lamp or a coat.";
+    let files = [
+        ("bare", "eagles soar\nbirds fly\n".into(), "lines", 2),
+        ("lines", "Thanks\nMr. Bell left.\nHe ran. Fast.\nsee you\nIs it so?\nIt is.\n".into(), "lines", 6),
+        ("spaced", "the cat sat .\nmr. bell ran\nwho is it ?\n".into(), "lines", 3),
+        ("wrapped", "It was late, and the\nrain fell. We walked\nhome.\n".into(), "prose", 2),
+        ("verse", "The sun is low,\nThe wind is cold,\nAnd we must go.\n".into(), "prose", 1),
+        ("single", "It rained. We left.".into(), "prose", 2),
+        ("exported", format!("Chapter One\n{paragraph}\n\"Yes.\"\n{paragraph}\n"), "unwrapped prose", 8),
+    ];
+    for (name, text, format, sentences) in files {
+        scratch.write(name, text);
+        let (dump, summary) = prepared(&scratch, name);
+        assert_mentions(&summary, &[&format!("read as {format}: {name}")]);
+        assert_eq!(dump.lines().count(), sentences, "{dump}");
+    }
+}
+
+const NEW_BOOK: &str = "The Project Gutenberg eBook of Rain\n\nTitle: Rain\n\n\
+    *** START OF THE PROJECT GUTENBERG EBOOK RAIN, OR A VERY\nLONG TITLE ***\n\nProduced by some\nvolunteers\n\n\
+    It rained. We left.\n\n*** END OF THE PROJECT GUTENBERG EBOOK RAIN ***\n\nThe Project Gutenberg licence.\n";
+const OLD_BOOK: &str = "**The Project Gutenberg Etext of Rain**\n\n***START**THE SMALL PRINT!**FOR PUBLIC DOMAIN ETEXTS**START***\n\
+    Some terms.\n*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*Ver.04.29.93*END*\n\n\
+    It rained. We left.\n\nEnd of Project Gutenberg's Rain\n";
+
+#[test]
+fn gutenbergs_header_and_licence_are_not_the_book() {
+    let scratch = Scratch::new();
+    let middle = NEW_BOOK
+        .replace("* START OF THE", "*START OF THIS")
+        .replace("*** END", "End of the Project Gutenberg EBook of Rain\n\n*** END");
+    for (book, lines) in [(NEW_BOOK, 8), (&middle, 9), (OLD_BOOK, 5)] {
+        scratch.write("book.txt", book);
+        let (dump, summary) = prepared(&scratch, "book.txt");
+        assert_eq!(dump, "it rained\nwe left\n");
+        assert_mentions(&summary, &[&format!("{lines} lines of Project Gutenberg")]);
+    }
+    let talk = "This is the\nstart of the Project Gutenberg story, and the\nend of Project Gutenberg is far off.";
+    assert_eq!(read(talk, "").split(' ').count(), talk.split_whitespace().count());
+}
+
+#[test]
+fn joined_books_lose_every_header_and_no_text() {
+    let body = "It rained. We left.\n\n".repeat(9_000);
+    let books = [NEW_BOOK, OLD_BOOK].map(|book| book.replace("It rained. We left.\n\n", &body));
+    let joined = [&body[..], &books[0], &books[1], &books[0]].concat().repeat(3);
+    assert!(read(joined, "") == vec!["it rained | we left"; 12 * 9_000].join(" | "));
+}

@@ -1,0 +1,47 @@
+//! Which words are kept, and what the summary counts.
+
+use serde_json::json;
+
+use super::{prepared, read, refusal};
+use crate::support::{Scratch, assert_mentions};
+
+const TEXT: &str = "b a c b\n***\na d <unk>\nb\n";
+
+#[test]
+fn rare_words_become_unk() {
+    assert_eq!(read(TEXT, ""), "b a c b | a d <unk> | b");
+    assert_eq!(read(TEXT, "--max-words 3"), "b a c b | a <unk> <unk> | b");
+    assert_eq!(read(TEXT, "--min-count 2"), "b a <unk> b | a <unk> <unk> | b");
+    assert_mentions(&refusal(TEXT, "--min-count 9"), &["every token would be <unk>"]);
+}
+
+#[test]
+fn the_summary_counts_everything() {
+    let scratch = Scratch::new();
+    scratch.write("in.txt", TEXT);
+    let summary = scratch.json("prepare in.txt -o x.corpus --max-words 3");
+    let counts = ["sentences", "wordless_sentences", "tokens", "words", "distinct_words", "unknown_tokens"];
+    assert_eq!(counts.map(|key| summary[key].as_u64().unwrap()), [3, 1, 8, 4, 4, 2]);
+    assert_eq!(summary["lengths"], json!({"min": 1, "median": 3, "mean": 8.0 / 3.0, "p90": 4, "p99": 4, "max": 4}));
+    assert_eq!(scratch.run("dump x.corpus --words"), "b\t3\n<unk>\t2\na\t2\nc\t1\n");
+}
+
+#[test]
+fn a_fixed_list_is_kept_whole() {
+    let scratch = Scratch::new();
+    scratch.write("in.txt", TEXT);
+    scratch.write("list.txt", "\u{feff} A  1 N\r\nnever\t2\r\n\r\nd,3\r\na\r\nwell-known\r\n");
+    let (dump, summary) = prepared(&scratch, "in.txt --vocabulary list.txt");
+    assert_eq!(dump, "<unk> a <unk> <unk>\na d <unk>\n<unk>\n");
+    assert_eq!(scratch.run("dump x.corpus --words"), "<unk>\t5\na\t2\nd\t1\nnever\t0\n");
+    assert_mentions(
+        &summary,
+        &["1 are listed but never occur", "1 of the list's 5 entries repeat", "well-known", "62.50%"],
+    );
+}
+
+#[test]
+fn vocabularies_pass_two_to_the_16() {
+    let text = (0..70_000).map(|n| format!("w{n} x{}", n % 7)).collect::<Vec<_>>().join("\n");
+    assert!(read(&text, "") == text.replace('\n', " | "));
+}

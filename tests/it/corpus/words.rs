@@ -1,0 +1,48 @@
+//! What counts as a word.
+
+use hololex::text::Rules;
+
+use super::read;
+
+#[track_caller]
+fn assert_words(text: &str, expected: &str) {
+    assert_eq!(Rules::default().words(text).join(" "), expected);
+}
+
+#[test]
+fn words_and_numerals_without_punctuation() {
+    assert_words(
+        "\"Didn't the well-known 3.5 (or 1,000) come?\" -- 'Tis so & so!",
+        "didn't the well known 3.5 or 1,000 come tis so so",
+    );
+    assert_words("<unk> <UNK>, (<unk>) a<unk>b unk", "<unk> <unk> <unk> a <unk> b unk");
+}
+
+#[test]
+fn typography_does_not_matter() {
+    for text in [
+        "The café didn't--really--find 5 km",
+        "The cafe\u{301} didn’t—really—find 5\u{a0}km",
+        "_The CAFÉ_ _didn_'t – re\u{ad}al\u{ad}ly – ﬁnd 5\u{202f}km",
+        "\u{feff}The\u{200b}café didnʼt―_real_ly―find\u{200e} ５\u{2009}km",
+    ] {
+        assert_words(text, "the café didn't really find 5 km");
+    }
+    assert_words("New_York Mr.____ B___and", "new york mr b and");
+}
+
+#[test]
+fn other_scripts() {
+    assert_words("Он УШЁЛ, кто-то пришёл.", "он ушёл кто то пришёл");
+    assert_words("ΛΌΓΟΣ İstanbul हिन्दी भाषा", "λόγος istanbul हिन्दी भाषा");
+    assert_words("火星是行星，2007年NASA说", "火 星 是 行 星 2007 年 nasa 说");
+}
+
+#[test]
+fn case_and_tokenized_text_can_be_kept() {
+    assert_eq!(read("The THE the, Éa", "--keep-case"), "The THE the Éa");
+    assert_eq!(
+        read("He did n't , New_York .\n-LRB- a. a\n", "--tokenized --sentences lines"),
+        "He did n't , New_York . | -LRB- a. a"
+    );
+}
