@@ -98,10 +98,11 @@ fn header_start(text: &str, after: usize, marker: usize) -> usize {
     mention.map_or(marker, |at| line_start(text, from + at).max(after))
 }
 
-/// Where a licence ends that starts at `marker` and is followed by other text: at its last mention of the project.
+/// Where a licence ends that starts at `marker` and is followed by other text: at the last line about the project.
 fn licence_end(text: &str, marker: usize) -> usize {
     let near = &text[..text.floor_char_boundary(marker + REACH)];
-    paragraph_end(near, marker + near[marker..].to_ascii_lowercase().rfind("gutenberg").unwrap_or(0))
+    let licence = near[marker..].to_ascii_lowercase();
+    line_end(near, marker + licence.rfind("gutenberg").max(licence.rfind("new ebooks")).unwrap_or(0))
 }
 
 /// Empties the lines of headers and licences, so that line numbers hold, and returns how many had text.

@@ -91,7 +91,13 @@ impl Evidence {
 
     fn prose(&self) -> Format {
         let unspaced = self.joints * 2 >= self.lines;
-        if unspaced && self.longest >= UNWRAPPED && !self.wrapped() { Format::Paragraphs } else { Format::Prose }
+        // Wide wrapping breaks few lines, but those are all nearly the longest. Headings are short.
+        let widely_wrapped = self.open.get(self.open.len() / 2).is_some_and(|median| median * 10 >= self.longest * 9);
+        if unspaced && self.longest >= UNWRAPPED && !self.wrapped() && !widely_wrapped {
+            Format::Paragraphs
+        } else {
+            Format::Prose
+        }
     }
 }
 

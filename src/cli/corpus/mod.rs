@@ -4,7 +4,6 @@ mod dump;
 mod prepare;
 mod summary;
 
-#[allow(unused_imports)]
 pub use prepare::{PrepareArgs, prepare_and_log};
 
 use crate::Result;

@@ -64,7 +64,6 @@ const WORDS: &str = "Vocabulary";
 
 impl PrepareArgs {
     /// Whether the options are all at their defaults.
-    #[allow(dead_code)]
     pub fn is_default(&self) -> bool {
         *self == Self::default()
     }

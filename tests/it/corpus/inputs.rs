@@ -108,7 +108,7 @@ fn real_texts_are_read() {
             "",
             "\ni have again to thank you for the many kind and delightful letters which",
         ),
-        ("ruslan_ru_cp1251.txt", "--encoding windows-1251", "\nпримите ж вы мой труд игривый\n"),
+        ("ruslan_ru_cp1251.txt", "--encoding windows-1251", " я писал примите ж вы мой труд игривый\n"),
     ];
     for (name, options, sentence) in cases {
         let dump = read(std::fs::read(texts.join(name)).unwrap(), options).replace(" | ", "\n") + "\n";
