@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::output;
-use crate::archive::{Checkpoint, LevelFile, levels_in};
+use crate::archive::{Checkpoint, Level, LevelFile, level_path, levels_in};
 use crate::corpus::Corpus;
 use crate::error::{At, Error, Result};
+use crate::train::corpus_path;
 
 /// The longest value that a table shows whole.
 const WIDEST: usize = 80;
@@ -72,21 +73,33 @@ fn file(path: &Path) -> Result<Value> {
     Ok(merged(json!({ "path": path.to_string_lossy() }), describe(path)?))
 }
 
-/// Each file of a run. All damaged ones are reported at once.
+/// A file of a run, where a level must have the name of its number.
+fn member(folder: &Path, path: &Path) -> Result<Value> {
+    let facts = file(path)?;
+    match facts["level"].as_u64().filter(|_| facts["kind"] == "level").map(|level| Level(level as u32)) {
+        Some(level) if level_path(folder, level) != path => Err(Error::file(path, format!("it holds level {level}"))),
+        _ => Ok(facts),
+    }
+}
+
+/// Each level and checkpoint of a run. All damaged files, its own corpus among them, are reported at once.
 fn run(folder: &Path) -> Result<Vec<Value>> {
-    let mut paths = levels_in(folder)?;
+    let entries = std::fs::read_dir(folder).at(folder)?.flatten().map(|entry| entry.path());
+    let mut checkpoints: Vec<_> = entries.filter(|path| is_checkpoint(path)).collect();
+    checkpoints.sort();
+    let paths = [levels_in(folder)?, checkpoints].concat();
     if paths.is_empty() {
         return Err(Error::file(folder, "this folder holds no levels"));
     }
-    paths.extend(
-        std::fs::read_dir(folder).at(folder)?.flatten().map(|entry| entry.path()).filter(|path| is_checkpoint(path)),
-    );
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     for path in &paths {
-        match file(path) {
+        match member(folder, path) {
             Ok(file) => files.push(file),
             Err(fault) => faults.push(fault),
         }
+    }
+    if corpus_path(folder).exists() {
+        faults.extend(corpus(&corpus_path(folder)).err());
     }
     for pair in files.windows(2).filter(|pair| pair[1]["kind"] == "level") {
         let follows = pair[0]["level"].as_u64().map(|level| level + 1) == pair[1]["level"].as_u64();
