@@ -75,12 +75,19 @@ impl Table {
                 // A spreadsheet keeps a line of spaced values in one cell, and may quote it and pad the row.
                 let whole = cut(&lines, padding(&sample).unwrap_or('\t'));
                 let spaced: Vec<Row> = whole.iter().map(Row::at_spaces).collect();
-                if mostly_wide(&spaced, width.max(2)) { spaced } else { whole }
+                if mostly_wide(&spaced, 2) { spaced } else { whole }
             }
         };
-        let margin = rows.iter().map(|row| row.cells.iter().take_while(|cell| cell.is_empty()).count()).min();
-        let margin = margin.ok_or_else(|| Error::file(path, "the file has no rows"))?;
-        rows.iter_mut().for_each(|row| drop(row.cells.drain(..margin)));
+        let widest =
+            rows.iter().map(|row| row.cells.len()).max().ok_or_else(|| Error::file(path, "the file has no rows"))?;
+        let mut filled = vec![false; widest];
+        for row in &rows {
+            filled.iter_mut().zip(&row.cells).for_each(|(filled, cell)| *filled |= !cell.is_empty());
+        }
+        for row in &mut rows {
+            let mut filled = filled.iter();
+            row.cells.retain(|_| filled.next() == Some(&true));
+        }
         Ok(Self { path: path.into(), rows })
     }
 
@@ -88,15 +95,14 @@ impl Table {
     pub fn select(mut self, columns: &[Column]) -> Result<Self> {
         let usual = self.usual_width();
         let top = &self.rows[..self.rows.len().min(PREAMBLE)];
-        let titles = top.iter().position(|row| row.cells.len() >= columns.len().max(usual.min(2))).unwrap_or(0);
+        let titles = top.iter().position(|row| row.cells.len() >= usual.min(2)).unwrap_or(0);
         // In a plain list, `word` further down is a word.
         let reach = if columns.len() == 1 { titles + 1 } else { PREAMBLE };
         let heading = top.iter().take(reach).enumerate().find_map(|(at, row)| Some((at + 1, row.places(columns)?)));
         let (start, places) = heading.unwrap_or((titles, (0..columns.len()).collect()));
         let is_label = |row: &Row| {
             columns.iter().zip(&places).any(|(column, &place)| {
-                let labelled = |cell: &String| cell.starts_with(|first: char| first.is_alphabetic() || first == '(');
-                matches!(column, Column::Number(_)) && row.cells.get(place).is_some_and(labelled)
+                matches!(column, Column::Number(_)) && row.cells.get(place).is_some_and(|cell| is_heading(cell))
             })
         };
         // Headings that are not known by name still show where a number should be.
@@ -209,6 +215,12 @@ fn padding(lines: &[(u64, &str)]) -> Option<char> {
     SEPARATORS.into_iter().find(|&by| lines.iter().all(|(_, line)| line.starts_with(by) || line.ends_with(by)))
 }
 
+/// Whether a cell where a number belongs names its column, rather than being a missing or a spoilt number.
+fn is_heading(cell: &str) -> bool {
+    let missing = ["na", "n/a", "nan", "inf", "infinity", "null", "none"].contains(&cell.to_lowercase().as_str());
+    cell.starts_with(char::is_alphabetic) && !missing && !cell.split(' ').any(|part| decimal(part).is_some())
+}
+
 fn decimal(cell: &str) -> Option<f64> {
     cell.replace(',', ".").replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
 }
@@ -263,7 +275,8 @@ mod tests {
             "# a note\n  sun   moon 1,5\n\ncat dog 7,0  \n",
             "Made by,me,today\nScore,id,Word 2,Word 1\n1.5,1,moon,sun\n7,2,dog,cat\n",
             "\"sun moon 1,5\",,\ncat dog 7,,\n",
-            ",sun, moon, 1.5,\n,cat, dog, 7,\n",
+            ",sun,, moon, 1.5,\n,cat,, dog, 7,\n",
+            "Left,Right,How alike\nsun,moon,1.5\ncat,dog,7",
         ] {
             assert_eq!(ratings(text).unwrap(), ["sun moon 1.5", "cat dog 7"], "{text:?}");
         }
@@ -279,6 +292,10 @@ mod tests {
         let fault = |text| ratings(text).unwrap_err().to_string();
         assert_eq!(fault("a,b,1\n\nc,d,x\n"), "t, line 3: \"x\" is not a number");
         assert!(fault("a,b,1\nc,d,2\ne,,3\n").starts_with("t, line 3: no word2 in column 2"));
+        for first in ["a,b,n/a", "a,b,about 7", "a,b,"] {
+            assert!(ratings(&format!("{first}\nc,d,2\ne,f,3\n")).unwrap_err().to_string().starts_with("t, line 1:"));
+        }
+        assert!(fault("a b 1\nc d\n").starts_with("t, line 2: no score"));
         assert_eq!(fault("\n \n"), "t: the file has no rows");
         assert_eq!(fault("word1,word2,score\n"), "t: the file has headings but no data");
     }
