@@ -19,8 +19,10 @@ fn statistics_agree_with_scipy() {
         format!("s.permutation_test((a[:{n}] - b[:{n}],), np.mean, permutation_type='samples', {resamples}).pvalue")
     };
     let wilson = "s.binomtest(66, 200).proportion_ci(method='wilson')";
+    let mut packed: Vec<u64> = a.iter().zip(&b).map(|(&a, &b)| stats::pack(a as f32 - 0.5, -b as f32)).collect();
     let mut cases = vec![
-        (stats::spearman(&a, &b).unwrap(), "s.spearmanr(a, b)[0]".to_string(), 1e-12),
+        (stats::packed_spearman(&mut packed).unwrap(), "s.spearmanr(a, -b)[0]".to_string(), 1e-12),
+        (stats::spearman(&a, &b).unwrap(), "s.spearmanr(a, b)[0]".into(), 1e-12),
         (estimate.standard_error.unwrap(), "s.sem(a)".into(), 1e-12),
         (estimate.interval().unwrap()[0], "s.t.interval(0.95, 59, a.mean(), s.sem(a))[0]".into(), 1e-7),
         (stats::wilson(0.33, 200)[0], format!("{wilson}.low"), 1e-12),
