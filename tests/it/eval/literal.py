@@ -19,7 +19,7 @@ def rows(path):
 
 def vectors(path, min_count=1):
     with h5py.File(path) as level:
-        table = zip(level["vocabulary/words"].asstr(), level["vocabulary/counts"], level["memory"][:])
+        table = zip(level["vocabulary/words"].asstr(), level["vocabulary/counts"], level["memory"][:], strict=True)
         return {word: unit(m.astype(float)) for word, count, m in table if count >= min_count and word != "<unk>"}
 
 
@@ -98,7 +98,7 @@ def analogy(path, questions):
     v = vectors(path)
     asked = [q for q in rows(questions) if len(q) == 4 and all(w in v for w in q)]
     answers = [max(v.keys() - {a, b, c}, key=lambda w: v[w] @ (v[b] - v[a] + v[c])) for a, b, c, _ in asked]
-    accuracy = np.mean([answer == q[3] for answer, q in zip(answers, asked)])
+    accuracy = np.mean([answer == q[3] for answer, q in zip(answers, asked, strict=True)])
     return {"accuracy": accuracy, "items": [{"answer": answer} for answer in answers]}
 
 
@@ -142,7 +142,7 @@ class ExemplarModel:
         if self.exponent:
             weights = [Decimal(cosine) ** self.exponent for cosine in cosines]
             largest = max(map(abs, weights))
-            echo = sum(float(w / largest) * self.order_vector(x) for w, x in zip(weights, exemplars))
+            echo = sum(float(w / largest) * self.order_vector(x) for w, x in zip(weights, exemplars, strict=True))
         else:
             echo = self.order_vector(exemplars[np.argmax(cosines)])
         scores = {words: self.order_vector(words) @ echo for words in set(permutations(test))}
