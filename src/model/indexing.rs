@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Learner, Reach, Source, Sums};
+use super::{Block, Learner, Reach, Source, Sums};
 use crate::Result;
 use crate::algebra::sparse::IndexSpace;
 use crate::algebra::{Dim, Matrix, Permutation};
@@ -69,25 +69,84 @@ impl Indexing {
     }
 
     pub(super) fn source(&self, vocabulary: &Vocabulary, weights: &[f32]) -> Neighbours {
-        let entries = vocabulary.words().par_iter().zip(weights).flat_map_iter(|(word, weight)| {
-            let steps = (weight * STEPS as f32).round() as i32;
-            let vector = self.space.vector(word);
-            Vec::from_iter(vector.entries().iter().map(|&(place, sign)| (place, i32::from(sign) * steps)))
+        let places = vocabulary.words().par_iter().flat_map_iter(|word| {
+            let (plus, minus): (Vec<_>, Vec<_>) =
+                self.space.vector(word).entries().iter().partition(|(_, sign)| *sign > 0);
+            plus.into_iter().zip(minus).map(|((plus, _), (minus, _)): ((u16, i8), (u16, i8))| [plus, minus])
         });
-        let moves = (-(self.window as isize)..=self.window as isize).map(|offset| match self.permutation(offset) {
+        let moves = |offset| match self.permutation(offset) {
             Some(permutation) => permutation.inverse().indices().iter().map(|&place| place as u16).collect(),
             None => (0..self.dim.get()).map(|place| place as u16).collect(),
-        });
-        Neighbours { settings: self.clone(), entries: entries.collect(), moves: moves.collect() }
+        };
+        Neighbours {
+            settings: self.clone(),
+            places: places.collect(),
+            steps: weights.iter().map(|weight| (weight * STEPS as f32).round() as i32).collect(),
+            moves: [-1, 1].map(|side| (1..=self.window as isize).map(|distance| moves(side * distance)).collect()),
+        }
     }
 }
 
 pub struct Neighbours {
     settings: Indexing,
-    /// For each word, the place of each non-zero value and its size in grid steps.
-    entries: Vec<(u16, i32)>,
-    /// For each position in the window, where each place goes.
-    moves: Vec<Vec<u16>>,
+    /// For each word, the places of its non-zero values, a positive one beside each negative one.
+    places: Vec<[u16; 2]>,
+    /// For each word, the size of those values in grid steps.
+    steps: Vec<i32>,
+    /// Before and after the token, for each distance, where each place goes.
+    moves: [Vec<Vec<u16>>; 2],
+}
+
+/// Stands between sentences.
+const GAP: u32 = u32::MAX;
+
+/// A block's tokens, listed by word. Taking a word's tokens together keeps its row of sums in the cache.
+#[derive(Default)]
+struct Concordance {
+    /// The sentences, with a gap on either side of each.
+    text: Vec<u32>,
+    /// Where the targets are in the text, word after word.
+    positions: Vec<u32>,
+    /// For each word, where its positions end.
+    ends: Vec<u32>,
+}
+
+impl Concordance {
+    /// A counting sort.
+    fn fill(&mut self, block: &Block, words: usize) {
+        let targets = || block.sentences().flat_map(|sentence| &sentence.words[sentence.targets]);
+        self.ends.clear();
+        self.ends.resize(words, 0);
+        targets().for_each(|word| self.ends[word.index()] += 1);
+        let total = self.ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        self.positions.resize(total as usize, 0);
+        self.text.clear();
+        self.text.push(GAP);
+        for sentence in block.sentences() {
+            for target in sentence.targets {
+                let end = &mut self.ends[sentence.words[target].index()];
+                self.positions[*end as usize] = (self.text.len() + target) as u32;
+                *end += 1;
+            }
+            self.text.extend(sentence.words.iter().map(|word| word.0).chain([GAP]));
+        }
+    }
+}
+
+impl Neighbours {
+    /// Adds the index vectors of `words`, nearest first, up to the end of the sentence or of the window.
+    #[inline(always)]
+    fn add<'a>(&self, side: usize, words: impl Iterator<Item = &'a u32>, sums: &mut [i64]) {
+        let pairs = self.settings.nonzeros / 2;
+        for (moves, &word) in self.moves[side].iter().zip(words).take_while(|&(_, &word)| word != GAP) {
+            let steps = i64::from(self.steps[word as usize]);
+            for places in &self.places[word as usize * pairs..][..pairs] {
+                let [plus, minus] = places.map(|place| usize::from(moves[usize::from(place)]));
+                sums[plus] = sums[plus].wrapping_add(steps);
+                sums[minus] = sums[minus].wrapping_sub(steps);
+            }
+        }
+    }
 }
 
 impl Source for Neighbours {
@@ -96,40 +155,33 @@ impl Source for Neighbours {
     }
 
     fn sums(&self) -> Sums {
-        Sums::new(self.entries.len() / self.settings.nonzeros, self.settings.dim.get(), STEPS)
+        Sums::new(self.steps.len(), self.settings.dim.get(), STEPS)
     }
 
     fn learner(&self) -> Learner<'_> {
-        let Indexing { window, nonzeros, .. } = self.settings;
+        let mut concordance = Concordance::default();
         Box::new(move |block, adder| {
-            // Each token as its window and its place there. Taking a word's tokens together keeps its row in the cache.
-            let mut tokens = Vec::new();
-            for sentence in block.sentences() {
-                tokens.extend(sentence.targets.clone().map(|target| {
-                    let around = sentence.around(target..target + 1, window);
-                    (sentence.words[target], (target - around.start) as u32, &sentence.words[around])
-                }));
-            }
-            tokens.sort_unstable_by_key(|&(word, ..)| word);
-            for tokens in tokens.chunk_by(|a, b| a.0 == b.0) {
-                adder.add_steps(tokens[0].0.index(), |sums| {
-                    for &(_, target, words) in tokens {
-                        let neighbours = words.iter().zip(&self.moves[window - target as usize..]).enumerate();
-                        for (_, (word, moves)) in neighbours.filter(|&(at, _)| at != target as usize) {
-                            for &(place, steps) in &self.entries[word.index() * nonzeros..][..nonzeros] {
-                                let sum = &mut sums[usize::from(moves[usize::from(place)])];
-                                *sum = sum.wrapping_add(steps.into());
-                            }
+            concordance.fill(block, self.steps.len());
+            let Concordance { text, positions, ends } = &concordance;
+            let mut start = 0;
+            for (word, &end) in ends.iter().enumerate() {
+                let positions = &positions[std::mem::replace(&mut start, end) as usize..end as usize];
+                // One addition must stay well within what the sums can check for overflow.
+                for positions in positions.chunks(1 << 14) {
+                    adder.add_steps(word, |sums| {
+                        for &position in positions {
+                            let (before, rest) = text.split_at(position as usize);
+                            self.add(0, before.iter().rev(), sums);
+                            self.add(1, rest[1..].iter(), sums);
                         }
-                    }
-                    (tokens.len() * 2 * window * STEPS) as f64
-                });
+                        (positions.len() * 2 * self.settings.window * STEPS) as f64
+                    });
+                }
             }
         })
     }
 
     fn finish(self: Box<Self>, sums: Sums) -> Matrix {
-        let words = self.entries.len() / self.settings.nonzeros;
-        Matrix::from_fn(words, self.settings.dim.get(), |word, out| sums.read(word, None, out))
+        Matrix::from_fn(self.steps.len(), self.settings.dim.get(), |word, out| sums.read(word, None, out))
     }
 }

@@ -76,6 +76,20 @@ impl Model {
         self.order.map(|order| order.window).or(self.indexing.as_ref().map(|indexing| indexing.window)).unwrap_or(0)
     }
 
+    /// The most tokens in a block: a fraction of a second's work, or a few seconds' for the dearest models.
+    pub fn largest_block(&self) -> u64 {
+        match self.order {
+            // Enough sentences to fill the lanes with ones of like length.
+            Some(ngrams) => {
+                let window = ngrams.window();
+                (1 << 24) / ngrams.plan(2 * window + 1, window..window + 1).transforms().max(1 << 8) as u64
+            }
+            // Enough tokens that a row of sums serves many while it is in the cache.
+            None if self.indexing.is_some() => 1 << 19,
+            None => 1 << 16,
+        }
+    }
+
     /// The number of sources.
     pub fn source_count(&self) -> usize {
         usize::from(self.order.is_some()) + usize::from(self.context.is_some()) + usize::from(self.indexing.is_some())

@@ -83,8 +83,8 @@ impl Options {
     /// Checks the settings. One that the model would ignore is an error.
     pub fn model(&self, seed: u64, dim: Dim) -> Result<Model> {
         let (kind, frequency_weight) = (self.kind, self.frequency_weight);
-        if !(0.0..=2.0).contains(&frequency_weight) {
-            return Err(Error::invalid(format!("--frequency-weight must be from 0 to 2, not {frequency_weight}")));
+        if !(0.0..=1.0).contains(&frequency_weight) {
+            return Err(Error::invalid(format!("--frequency-weight must be from 0 to 1, not {frequency_weight}")));
         }
         let (usual_information, usual_window) = match kind {
             Kind::Hhm => (Information::Order, 5),

@@ -87,9 +87,10 @@ impl Source for Order<'_> {
         Box::new(move |block, adder| {
             // A plan's shape affects the last bits, so the pieces that share one must not depend on the lanes.
             for pieces in pieces(block, self.ngrams.window()).chunks(Engine::GROUP) {
-                let shape = pieces.iter().fold((0, usize::MAX..0), |(len, all), Piece { words, targets }| {
-                    (len.max(words.len()), all.start.min(targets.start)..all.end.max(targets.end))
-                });
+                let shape =
+                    pieces.iter().fold((0, pieces[0].targets.clone()), |(len, all), Piece { words, targets }| {
+                        (len.max(words.len()), all.start.min(targets.start)..all.end.max(targets.end))
+                    });
                 if shape != planned {
                     (plan, planned) = (self.ngrams.plan(shape.0, shape.1.clone()), shape);
                 }

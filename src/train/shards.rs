@@ -11,12 +11,6 @@ use crate::cluster::Cluster;
 use crate::corpus::Corpus;
 use crate::model::{Block, Model, Options, Reach};
 
-/// Enough sentences to fill the lanes with ones of like length, and a fraction of a second's work.
-const LARGEST: u64 = 1 << 16;
-
-/// The most transforms in a block, so that even the dearest model reaches a checkpoint within seconds.
-const MOST_TRANSFORMS: u64 = 1 << 24;
-
 /// The blocks of a corpus.
 #[derive(Clone, Copy)]
 pub struct Blocks {
@@ -34,12 +28,7 @@ pub struct Survey {
 
 impl Blocks {
     pub fn new(corpus: &Corpus, model: &Model) -> Self {
-        let per_token = model.ngrams().map_or(0, |ngrams| {
-            let window = ngrams.window();
-            ngrams.plan(2 * window + 1, window..window + 1).transforms() as u64
-        });
-        let largest = LARGEST.min(MOST_TRANSFORMS / per_token.max(1));
-        Self { size: (corpus.len() / 16).min(largest).max(64).next_power_of_two(), tokens: corpus.len() }
+        Self { size: (corpus.len() / 16).min(model.largest_block()).max(64).next_power_of_two(), tokens: corpus.len() }
     }
 
     pub fn count(self) -> usize {
