@@ -1,7 +1,7 @@
 //! Files that appear under their name only when whole: write a draft, sync it, rename it.
 
 use std::fs::{self, File, Permissions};
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,12 @@ use crate::error::{At, Result};
 /// How the name of every draft ends.
 pub const DRAFT_SUFFIX: &str = ".partial";
 
+/// The characters of its destination's name that a draft's name repeats. A name may have 255 bytes.
+const NAME_CHARS: usize = 48;
+
+/// Paths beneath these stand for a file that is open already, even if it is a regular one.
+const OPEN_FILES: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+
 /// A hidden file beside its destination. Dropping it removes it.
 pub struct Draft {
     file: NamedTempFile,
@@ -19,9 +25,12 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Starts an empty draft of `destination`.
+    /// Starts an empty draft of `destination`. If that is a link, the draft will replace the file behind it.
     pub fn new(destination: &Path) -> Result<Self> {
-        let name = destination.file_name().unwrap_or_default().to_string_lossy();
+        let behind = destination.is_symlink().then(|| destination.canonicalize().ok()).flatten();
+        let destination = behind.as_deref().filter(|behind| behind.is_file()).unwrap_or(destination);
+        let name: String =
+            destination.file_name().unwrap_or_default().to_string_lossy().chars().take(NAME_CHARS).collect();
         let file = tempfile::Builder::new()
             .prefix(&format!(".{name}."))
             .suffix(DRAFT_SUFFIX)
@@ -55,7 +64,11 @@ impl Draft {
         let destination = &self.destination;
         self.file.as_file().sync_all().at(destination)?;
         persist(self.file, destination).map_err(|failure| failure.error).at(destination)?;
-        File::open(folder_of(destination)).and_then(|folder| folder.sync_all()).at(destination)
+        match File::open(folder_of(destination)).and_then(|folder| folder.sync_all()) {
+            // Some network file systems cannot sync a folder.
+            Err(cause) if matches!(cause.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
+            synced => synced.at(destination),
+        }
     }
 }
 
@@ -65,8 +78,8 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> std::io::Result<(
         let mut out = BufWriter::with_capacity(1 << 20, file);
         fill(&mut out).and_then(|()| out.flush()).at(path)
     };
-    if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return write_to(&File::create(path).at(path)?);
+    if OPEN_FILES.iter().any(|open| path.starts_with(open)) || fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        return write_to(&File::options().append(true).open(path).at(path)?);
     }
     let draft = Draft::new(path)?;
     write_to(draft.file())?;

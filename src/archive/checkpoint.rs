@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Level, h5};
-use crate::error::{At, Result};
+use crate::error::{At, Error, Result};
 
 const KIND: &str = "checkpoint";
 
@@ -43,6 +45,15 @@ struct Attributes {
     stamp: Stamp,
     #[serde(flatten)]
     times: Times,
+    digest: String,
+}
+
+/// A digest of a checkpoint's arrays. HDF5's own checksum passes a chunk that a crash has left as zeros.
+fn digest(done: &[u8], sums: &[&[i64]]) -> String {
+    let pieces = sums.par_iter().flat_map(|cells| cells.par_chunks(1 << 17));
+    let mut digests: Vec<u128> = pieces.map(|piece| xxh3_128(bytemuck::cast_slice(piece))).collect();
+    digests.push(xxh3_128(done));
+    format!("{:032x}", xxh3_128(bytemuck::cast_slice(&digests)))
 }
 
 /// An open checkpoint.
@@ -51,6 +62,7 @@ pub struct Checkpoint<'a> {
     pub stamp: Stamp,
     /// The time that went into it.
     pub times: Times,
+    digest: String,
     path: &'a Path,
     file: hdf5::File,
 }
@@ -59,7 +71,7 @@ impl<'a> Checkpoint<'a> {
     /// Replaces the checkpoint at `path`. `done` has a 1 for each block that `sums` hold.
     pub fn write(path: &Path, stamp: &Stamp, times: Times, done: &[u8], sums: &[&[i64]]) -> Result<()> {
         h5::create(path, KIND, |file| {
-            h5::write_attributes(file, &Attributes { stamp: stamp.clone(), times })?;
+            h5::write_attributes(file, &Attributes { stamp: stamp.clone(), times, digest: digest(done, sums) })?;
             h5::write_array(file, "done", &[done.len()], done)?;
             (0..)
                 .zip(sums)
@@ -69,8 +81,8 @@ impl<'a> Checkpoint<'a> {
 
     /// Opens a checkpoint and reads its attributes.
     pub fn open(path: &'a Path) -> Result<Self> {
-        let (file, Attributes { stamp, times }) = h5::open(path, KIND)?;
-        Ok(Self { stamp, times, path, file })
+        let (file, Attributes { stamp, times, digest }) = h5::open(path, KIND)?;
+        Ok(Self { stamp, times, digest, path, file })
     }
 
     /// For each block, 1 if it is done.
@@ -78,15 +90,22 @@ impl<'a> Checkpoint<'a> {
         self.file.dataset("done").and_then(|done| done.read_raw()).at(self.path)
     }
 
-    /// Fills `cells` with the sums of one source.
-    pub fn read_sums(&self, source: usize, cells: &mut [i64]) -> Result<()> {
-        let sums = h5::array(&self.file, &format!("sums/{source}"), &[cells.len()]);
-        sums.and_then(|sums| sums.read_into_raw(cells)).map(drop).at(self.path)
+    /// Fills a table for each source with its sums, and checks them.
+    pub fn read_sums(&self, tables: &mut [&mut [i64]]) -> Result<()> {
+        for (source, cells) in tables.iter_mut().enumerate() {
+            let sums = h5::array(&self.file, &format!("sums/{source}"), &[cells.len()]);
+            sums.and_then(|sums| sums.read_into_raw(cells)).at(self.path)?;
+        }
+        if digest(&self.done()?, &Vec::from_iter(tables.iter().map(|cells| &**cells))) != self.digest {
+            return Err(Error::file(self.path, "the file is damaged: its sums do not match their digest"));
+        }
+        Ok(())
     }
 
     /// Checks the sums against their checksums.
     pub fn verify(&self) -> Result<()> {
-        let read = || self.file.group("sums")?.datasets()?.iter().try_for_each(|sums| sums.read_raw::<i64>().map(drop));
-        read().at(self.path)
+        let stored = self.file.group("sums").and_then(|sums| sums.datasets()).at(self.path)?;
+        let mut tables = Vec::from_iter(stored.iter().map(|sums| vec![0; sums.size()]));
+        self.read_sums(&mut Vec::from_iter(tables.iter_mut().map(Vec::as_mut_slice)))
     }
 }

@@ -33,6 +33,8 @@ trait Transport {
 
     fn sum(&self, _values: &mut [i64]) {}
 
+    fn move_to_root(&self, _values: &mut [i64]) {}
+
     fn broadcast(&self, _from: usize, _bytes: &mut [u8]) {}
 
     fn gather(&self, bytes: Vec<u8>) -> Vec<Vec<u8>> {
@@ -98,6 +100,11 @@ impl Cluster {
     /// Replaces `values` on every rank by their wrapping sum over the ranks.
     pub fn sum(&self, values: &mut [i64]) {
         self.0.sum(values);
+    }
+
+    /// Adds the `values` of all other ranks to the root's, wrapping, and leaves theirs zero.
+    pub fn move_to_root(&self, values: &mut [i64]) {
+        self.0.move_to_root(values);
     }
 
     /// Copies the `values` of rank `from` over those of all others.

@@ -1,20 +1,25 @@
-//! Where the ranks run: on which cores, with how many threads, and in how much memory.
+//! Where the ranks run: on which nodes and cores, and with how many threads.
 
 use std::collections::BTreeSet;
 
+use rustix::process::{Pid, getppid};
 use serde::{Deserialize, Serialize};
 
 use super::Cluster;
 
 /// Where one rank runs.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Seat {
     /// The node's name.
     pub node: String,
+    /// SLURM's name for it. One machine may be several of SLURM's nodes, each with its own grant of memory.
+    pub slurm_node: Option<String>,
     /// The CPUs that it may run on.
     pub cpus: Vec<usize>,
     /// Its threads.
     pub threads: usize,
+    /// How many CPUs `mpirun` had to deal out on the node, or 0 if it did not start this rank.
+    pub offered: usize,
 }
 
 /// The seat of each rank.
@@ -35,9 +40,11 @@ fn parallelism() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-fn affinity() -> Vec<usize> {
+/// The CPUs of a process, by default this one.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn affinity(process: Option<Pid>) -> Vec<usize> {
     #[cfg(target_os = "linux")]
-    if let Ok(set) = rustix::thread::sched_getaffinity(None) {
+    if let Ok(set) = rustix::thread::sched_getaffinity(process) {
         return (0..rustix::thread::CpuSet::MAX_CPU).filter(|&cpu| set.is_set(cpu)).collect();
     }
     (0..parallelism()).collect()
@@ -46,7 +53,9 @@ fn affinity() -> Vec<usize> {
 impl Placement {
     /// The placement of ranks that have this many `threads` each.
     pub fn find(cluster: &Cluster, threads: usize) -> Self {
-        Self(cluster.gather(&Seat { node: host(), cpus: affinity(), threads }))
+        let offered = number("OMPI_COMM_WORLD_SIZE").map_or(0, |_| affinity(getppid()).len());
+        let slurm_node = std::env::var("SLURMD_NODENAME").ok();
+        Self(cluster.gather(&Seat { node: host(), slurm_node, cpus: affinity(None), threads, offered }))
     }
 
     /// The threads that a rank has by default: its cores, shared fairly with the ranks that may use the same ones, and
@@ -77,6 +86,7 @@ impl Placement {
             let (cores, threads) = (seat.cpus.len(), seat.threads);
             let all_threads: usize = self.rivals(seat).map(|rival| rival.threads).sum();
             let all_cores = self.rivals(seat).flat_map(|rival| &rival.cpus).collect::<BTreeSet<_>>().len();
+            let in_use = self.neighbours(seat).flat_map(|other| &other.cpus).collect::<BTreeSet<_>>().len();
             if cores < threads {
                 let fix = launch(threads);
                 Some(format!(
@@ -87,6 +97,12 @@ impl Placement {
                 Some(format!(
                     "{ranks} ranks on {node} compete for the same {all_cores} cores with {all_threads} threads: \
                      start fewer ranks, lower --threads, or {fix}"
+                ))
+            } else if 2 * in_use <= seat.offered {
+                let (node, offered) = (&seat.node, seat.offered);
+                let fix = launch(offered / self.neighbours(seat).count());
+                Some(format!(
+                    "mpirun has pinned the ranks on {node} to {in_use} of its {offered} cores; for all, {fix}"
                 ))
             } else {
                 None
@@ -111,8 +127,12 @@ mod tests {
     use super::*;
 
     fn advice(seats: &[(&str, &[usize], usize)]) -> Option<String> {
-        let seat =
-            |&(node, cpus, threads): &(&str, &[usize], usize)| Seat { node: node.into(), cpus: cpus.into(), threads };
+        let seat = |&(node, cpus, threads): &(&str, &[usize], usize)| Seat {
+            node: node.into(),
+            cpus: cpus.into(),
+            threads,
+            ..Seat::default()
+        };
         Placement(seats.iter().map(seat).collect()).advice()
     }
 
@@ -126,5 +146,7 @@ mod tests {
                 .starts_with("rank 1 has 2 threads but is pinned to 1")
         );
         assert!(advice(&[("a", &[0, 1], 2), ("a", &[0, 1], 2)]).unwrap().starts_with("2 ranks on a compete"));
+        let idle = Placement(vec![Seat { node: "a".into(), cpus: vec![0], threads: 1, offered: 8, slurm_node: None }]);
+        assert!(idle.advice().unwrap().contains("to 1 of its 8 cores; for all, use mpirun --map-by slot:PE=8"));
     }
 }

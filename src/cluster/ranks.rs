@@ -38,6 +38,11 @@ impl Ranks {
     }
 }
 
+/// `values` in pieces to add up. Unsigned addition has the same bits, and C defines how it wraps.
+fn pieces(values: &mut [i64]) -> impl Iterator<Item = &mut [u64]> {
+    bytemuck::cast_slice_mut(values).chunks_mut(PIECE_BYTES / 8)
+}
+
 impl Transport for Ranks {
     fn rank(&self) -> usize {
         self.world.rank() as usize
@@ -50,10 +55,23 @@ impl Transport for Ranks {
     fn sum(&self, values: &mut [i64]) {
         self.meet();
         let mut own = Vec::new();
-        // Unsigned addition has the same bits, and C defines how it wraps.
-        for piece in bytemuck::cast_slice_mut::<i64, u64>(values).chunks_mut(PIECE_BYTES / 8) {
+        for piece in pieces(values) {
             piece.clone_into(&mut own);
             self.world.all_reduce_into(&own[..], piece, SystemOperation::sum());
+        }
+    }
+
+    fn move_to_root(&self, values: &mut [i64]) {
+        self.meet();
+        let (root, mut own) = (self.world.process_at_rank(0), Vec::new());
+        for piece in pieces(values) {
+            if self.rank() == 0 {
+                piece.clone_into(&mut own);
+                root.reduce_into_root(&own[..], piece, SystemOperation::sum());
+            } else {
+                root.reduce_into(&*piece, SystemOperation::sum());
+                piece.fill(0);
+            }
         }
     }
 

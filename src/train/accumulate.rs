@@ -17,8 +17,8 @@ use crate::corpus::Corpus;
 use crate::model::{Block, SharedSums, Source, Sums};
 use crate::{Error, Result};
 
-/// The longest time between meetings.
-const TICK: Duration = Duration::from_millis(200);
+/// The shortest and the longest time between meetings. They start close, in case a pause is asked for already.
+const TICKS: (Duration, Duration) = (Duration::from_millis(1), Duration::from_millis(200));
 
 /// Runs `step`, and adds the seconds that it took to `seconds`.
 pub fn timed<T>(seconds: &mut f64, step: impl FnOnce() -> T) -> T {
@@ -67,14 +67,14 @@ impl Pass<'_> {
 
     /// The sums of each source over the whole corpus, on every rank.
     pub fn run(&self, times: &mut Times) -> Result<Vec<Sums>> {
-        let empty = || self.sources.iter().map(|source| source.sums()).collect::<Vec<_>>();
-        let (mut sums, mut done) = (empty(), vec![0; self.blocks.count()]);
+        let mut sums = Vec::from_iter(self.sources.iter().map(|source| source.sums()));
+        let mut done = vec![0; self.blocks.count()];
         if self.cluster.is_root() && self.checkpoint.exists() {
             match self.resume(&mut sums, times) {
                 Ok(saved) => done = saved,
                 Err(cause) => {
                     self.tell(Event::CheckpointDropped(&cause.to_string()));
-                    sums = empty();
+                    sums.iter_mut().for_each(|sums| sums.cells_mut().fill(0));
                 }
             }
         }
@@ -82,8 +82,11 @@ impl Pass<'_> {
         self.tell(Event::Started(self.stamp.level, self.tokens(&done)));
         loop {
             let paused = self.stretch(&mut sums, &mut done, times)?;
-            timed(&mut times.reduce, || sums.iter_mut().for_each(|sums| self.cluster.sum(sums.cells_mut())));
-            if !done.contains(&0) {
+            // Every rank needs the finished sums, but until then the root alone holds what is done.
+            let finished = !done.contains(&0);
+            let reduce = if finished { Cluster::sum } else { Cluster::move_to_root };
+            timed(&mut times.reduce, || sums.iter_mut().for_each(|sums| reduce(self.cluster, sums.cells_mut())));
+            if finished {
                 return Ok(sums);
             }
             let (so_far, cells) = (*times, Vec::from_iter(sums.iter().map(Sums::cells)));
@@ -92,10 +95,6 @@ impl Pass<'_> {
             self.tell(Event::Saved);
             if paused {
                 return Err(Error::Paused);
-            }
-            // From here on, the root alone holds what is done.
-            if !self.cluster.is_root() {
-                sums = empty();
             }
         }
     }
@@ -112,9 +111,7 @@ impl Pass<'_> {
         if checkpoint.stamp != self.stamp || done.len() != self.blocks.count() {
             return Err(Error::file(self.checkpoint, "it belongs to another level or run"));
         }
-        for (source, sums) in sums.iter_mut().enumerate() {
-            checkpoint.read_sums(source, sums.cells_mut())?;
-        }
+        checkpoint.read_sums(&mut Vec::from_iter(sums.iter_mut().map(Sums::cells_mut)))?;
         *times = Times { vectors: times.vectors + checkpoint.times.vectors, ..checkpoint.times };
         Ok(done)
     }
@@ -151,21 +148,20 @@ impl Pass<'_> {
         let (start, mut outcome, mut ended) = (Instant::now(), Ok(()), None);
         loop {
             while ended.is_none() {
-                match results.recv_timeout(TICK.min(self.control.checkpoint_every)) {
+                match results.recv_timeout(start.elapsed().min(self.control.checkpoint_every).clamp(TICKS.0, TICKS.1)) {
                     Ok(result) => outcome = outcome.and(result),
                     Err(mpsc::RecvTimeoutError::Timeout) => break,
                     Err(mpsc::RecvTimeoutError::Disconnected) => ended = Some(start.elapsed()),
                 }
             }
             let tokens = queue.tokens.load(Relaxed) as i64;
-            // A stretch does at least one block, however short the interval.
-            let due = start.elapsed() >= self.control.checkpoint_every && tokens > 0;
-            let flags = [ended.is_none(), self.control.pause.load(Relaxed), due || outcome.is_err()].map(i64::from);
-            let mut all = [flags[0], flags[1], flags[2], tokens];
+            let (pause, due) = (self.control.pause.load(Relaxed), start.elapsed() >= self.control.checkpoint_every);
+            let mut all = [ended.is_none().into(), outcome.is_err().into(), pause.into(), due.into(), tokens];
             self.cluster.sum(&mut all);
-            let [working, pause, stop, tokens] = all;
+            let [working, failed, pause, due, tokens] = all;
             self.tell(Event::Progress(before + tokens as u64));
-            queue.stop.fetch_or(pause + stop > 0, Relaxed);
+            // A stretch does at least one block, however soon it is told to end.
+            queue.stop.fetch_or(failed > 0 || (pause + due > 0 && tokens > 0), Relaxed);
             if let (0, Some(ended)) = (working, ended) {
                 times.compute += ended.as_secs_f64();
                 times.waiting += (start.elapsed() - ended).as_secs_f64();

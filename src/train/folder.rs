@@ -5,7 +5,7 @@
 //! same settings only ever rename the same bits into place.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -21,13 +21,14 @@ use crate::error::{At, Error, Result};
 
 const MANIFEST: &str = "run.json";
 const TIMES: &str = "times.json";
+const CORPUS: &str = "text.corpus";
 const LOCK: &str = ".lock";
 
 /// How long to wait for the lock. The ranks of a killed job can outlive their launcher by a moment.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// A draft that nobody has written to for this long is dead, even if we cannot tell whose it was.
-const ABANDONED: Duration = Duration::from_secs(3600);
+const ABANDONED: Duration = Duration::from_secs(600);
 
 /// Where a run keeps the checkpoint of a level.
 pub fn checkpoint_path(run: &Path, level: Level) -> PathBuf {
@@ -36,7 +37,7 @@ pub fn checkpoint_path(run: &Path, level: Level) -> PathBuf {
 
 /// Where a run keeps the corpus that it made from text.
 pub fn corpus_path(run: &Path) -> PathBuf {
-    run.join("text.corpus")
+    run.join(CORPUS)
 }
 
 /// The settings that all levels of a run share.
@@ -47,8 +48,8 @@ fn identity(settings: &Settings) -> Map<String, Value> {
     fields
 }
 
-/// Each setting that differs, by the name that the user knows.
-fn differences(found: &Map<String, Value>, asked: &Map<String, Value>) -> Vec<String> {
+/// The settings that differ, if any, by the names that the user knows.
+fn differences(found: &Map<String, Value>, asked: &Map<String, Value>) -> Option<String> {
     let names = asked.keys().chain(found.keys().filter(|name| !asked.contains_key(*name)));
     let show = |value: Option<&Value>| value.map_or("not set".into(), Value::to_string);
     let describe = |name: &String| match name.as_str() {
@@ -59,7 +60,8 @@ fn differences(found: &Map<String, Value>, asked: &Map<String, Value>) -> Vec<St
             format!("{} is {} there and {} here", name.replace('_', "-"), show(found.get(name)), show(asked.get(name)))
         }
     };
-    names.filter(|name| found.get(*name) != asked.get(*name)).map(describe).collect()
+    let all = Vec::from_iter(names.filter(|name| found.get(*name) != asked.get(*name)).map(describe));
+    (!all.is_empty()).then(|| all.join("; "))
 }
 
 impl Job {
@@ -68,31 +70,58 @@ impl Job {
         format!("{:032x}", xxh3_128(json!([identity(self.settings()), below_digest]).to_string().as_bytes()))
     }
 
-    /// Fails if `folder` holds a run with other settings.
-    pub fn check_folder(&self, folder: &Path) -> Result<()> {
-        let (manifest, mut found) = (folder.join(MANIFEST), Vec::new());
-        if manifest.exists() {
-            let text = fs::read(&manifest).at(&manifest)?;
-            let damaged = |cause| Error::file(&manifest, format!("it is damaged ({cause}); remove it and run again"));
-            found.push(serde_json::from_slice(&text).map_err(damaged)?);
-        }
+    /// How the run in `folder` differs from this job, if it does.
+    fn clash(&self, folder: &Path) -> Result<Option<String>> {
+        let mut found = Vec::from_iter(read_manifest(folder)?);
         if folder.exists() {
             // A damaged level is reported when its turn comes.
             let levels = levels_in(folder)?.into_iter().filter_map(|path| LevelFile::open(path).ok());
             found.extend(levels.map(|level| identity(&level.header.settings)));
         }
         let asked = identity(self.settings());
-        match found.iter().map(|found| differences(found, &asked)).find(|differences| !differences.is_empty()) {
-            None => Ok(()),
-            Some(differences) => {
+        Ok(found.iter().find_map(|found| differences(found, &asked)))
+    }
+
+    /// Whether `folder` holds a run with other settings. Without `overwrite`, that is an error.
+    pub fn check_folder(&self, folder: &Path, overwrite: bool) -> Result<bool> {
+        match self.clash(folder)? {
+            Some(clash) if !overwrite => {
                 let advice = "choose another folder, or replace that run with --overwrite";
-                Err(Error::file(
-                    folder,
-                    format!("this folder holds another run ({}); {advice}", differences.join("; ")),
-                ))
+                Err(Error::file(folder, format!("this folder holds another run ({clash}); {advice}")))
             }
+            clash => Ok(clash.is_some()),
         }
     }
+
+    /// Fails if `level` has other settings than this job.
+    pub(super) fn check_level(&self, level: &LevelFile) -> Result<()> {
+        let clash = differences(&identity(&level.header.settings), &identity(self.settings()));
+        clash.map_or(Ok(()), |clash| Err(Error::file(level.path(), format!("it belongs to another run ({clash})"))))
+    }
+
+    /// Fails if `folder` has been given to another job, as `--overwrite` can do where locks do not work.
+    pub(super) fn check_still_owns(&self, folder: &Path) -> Result<()> {
+        let clash = read_manifest(folder)?.and_then(|found| differences(&found, &identity(self.settings())));
+        clash.map_or(Ok(()), |clash| Err(Error::file(folder, format!("another run has taken this folder ({clash})"))))
+    }
+}
+
+fn read_manifest(folder: &Path) -> Result<Option<Map<String, Value>>> {
+    let manifest = folder.join(MANIFEST);
+    let damaged = |cause| Error::file(&manifest, format!("it is damaged ({cause}); remove it and run again"));
+    manifest.exists().then(|| serde_json::from_slice(&fs::read(&manifest).at(&manifest)?).map_err(damaged)).transpose()
+}
+
+/// Whether `name` is that of a level, a checkpoint or the record of their times.
+fn is_trained(name: &str) -> bool {
+    let number = |stem| name.strip_prefix(stem)?.strip_suffix(".h5")?.parse::<u32>().ok();
+    number("level-").or(number("checkpoint-")).is_some() || name == TIMES
+}
+
+/// Whether `name` is a draft that training made. Other commands may be writing theirs in the same folder.
+fn is_our_draft(name: &str) -> bool {
+    let of = name.strip_prefix('.').and_then(|name| name.strip_suffix(DRAFT_SUFFIX)?.rsplit_once('.'));
+    of.is_some_and(|(of, _)| is_trained(of) || of == MANIFEST || of == CORPUS || is_our_draft(of))
 }
 
 /// The right to train into a folder, for as long as this is held.
@@ -105,45 +134,38 @@ impl Folder {
     /// Makes the folder if need be, locks it, and clears away the drafts of dead jobs.
     pub fn claim(path: &Path) -> Result<Self> {
         fs::create_dir_all(path).at(path)?;
-        let mut lock =
-            File::options().read(true).write(true).create(true).truncate(false).open(path.join(LOCK)).at(path)?;
+        let lock_path = path.join(LOCK);
+        let lock = File::options().read(true).write(true).create(true).truncate(false).open(&lock_path).at(path)?;
+        let holder = || fs::read_to_string(&lock_path).unwrap_or_default();
         let start = Instant::now();
         let locked = loop {
             match lock.try_lock() {
                 Err(TryLockError::WouldBlock) if start.elapsed() < PATIENCE => std::thread::sleep(PATIENCE / 100),
                 Err(TryLockError::WouldBlock) => {
-                    return Err(Error::file(
-                        path,
-                        "another job is training into this folder; wait for it, or cancel it",
-                    ));
+                    let cause = format!("another job is training into this folder ({})", holder().trim());
+                    return Err(Error::file(path, format!("{cause}; wait for it, or cancel it")));
                 }
                 outcome => break outcome.is_ok(),
             }
         };
         // Some file systems lock within a node only, so the lock vouches only for a holder on this one.
-        let (mut last_host, host) = (String::new(), host());
-        let alone = locked && lock.read_to_string(&mut last_host).is_ok() && last_host == host;
-        let folder = Self { path: path.into(), _lock: lock };
-        folder.remove(|name, entry| {
-            let idle = entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
-            name.starts_with('.')
-                && name.ends_with(DRAFT_SUFFIX)
-                && (alone || idle.is_some_and(|idle| idle > ABANDONED))
+        let here = format!("host {}, ", host());
+        let alone = locked && holder().starts_with(&here);
+        remove_from(path, |name, entry| {
+            let idle = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+            is_our_draft(name) && (alone || idle().is_some_and(|idle| idle > ABANDONED))
         })?;
-        folder
-            ._lock
-            .write_all_at(host.as_bytes(), 0)
-            .and_then(|()| folder._lock.set_len(host.len() as u64))
-            .at(path)?;
-        Ok(folder)
+        let job = std::env::var("SLURM_JOB_ID").map_or(String::new(), |id| format!("SLURM job {id}, "));
+        let note = format!("{here}{job}process {}\n", std::process::id());
+        lock.write_all_at(note.as_bytes(), 0).and_then(|()| lock.set_len(note.len() as u64)).at(path)?;
+        Ok(Self { path: path.into(), _lock: lock })
     }
 
     /// Makes the folder `job`'s. If it holds another run, that is an error, or with `overwrite` that run is removed.
     pub fn adopt(&self, job: &Job, overwrite: bool) -> Result<()> {
         let manifest = self.path.join(MANIFEST);
-        match job.check_folder(&self.path) {
-            Err(_) if overwrite => self.clear(job)?,
-            checked => checked?,
+        if job.check_folder(&self.path, overwrite)? {
+            self.clear(job)?;
         }
         if manifest.exists() {
             return Ok(());
@@ -153,7 +175,9 @@ impl Folder {
             .map_err(std::io::Error::from)
             .at(&manifest)?;
         match draft.commit_new() {
-            Err(Error::Io { source, .. }) if source.kind() == ErrorKind::AlreadyExists => job.check_folder(&self.path),
+            Err(Error::Io { source, .. }) if source.kind() == ErrorKind::AlreadyExists => {
+                job.check_still_owns(&self.path)
+            }
             committed => committed,
         }
     }
@@ -168,19 +192,20 @@ impl Folder {
         {
             return Err(Error::file(from.path(), "--overwrite would remove this file, which --from needs"));
         }
-        let numbered = |name: &str, stem| {
-            name.strip_prefix(stem).and_then(|rest| rest.strip_suffix(".h5")).is_some_and(|n| n.parse::<u32>().is_ok())
-        };
-        self.remove(|name, _| numbered(name, "level-") || numbered(name, "checkpoint-") || name == TIMES)?;
+        remove_from(&self.path, |name, _| is_trained(name))?;
         let results = self.path.join("eval");
         if results.is_dir() {
             remove_from(&results, |name, _| name.starts_with("level-") && name.ends_with(".json"))?;
         }
-        self.remove(|name, _| name == MANIFEST)
+        remove_if_there(&self.path.join(MANIFEST))
     }
+}
 
-    fn remove(&self, chosen: impl Fn(&str, &fs::DirEntry) -> bool) -> Result<()> {
-        remove_from(&self.path, chosen)
+/// Removes a file, unless a job with the same settings has done so, or there never was one.
+pub fn remove_if_there(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.at(path),
     }
 }
 
@@ -188,7 +213,7 @@ fn remove_from(folder: &Path, chosen: impl Fn(&str, &fs::DirEntry) -> bool) -> R
     for entry in fs::read_dir(folder).at(folder)? {
         let entry = entry.at(folder)?;
         if chosen(&entry.file_name().to_string_lossy(), &entry) {
-            fs::remove_file(entry.path()).at(entry.path())?;
+            remove_if_there(&entry.path())?;
         }
     }
     Ok(())

@@ -1,17 +1,17 @@
 //! The climb from level to level: keep those that are finished, and train and write the others.
 
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::accumulate::{Pass, timed};
-use super::folder::{checkpoint_path, record_times};
+use super::folder::{checkpoint_path, record_times, remove_if_there};
 use super::shards::Blocks;
 use super::{Control, Event, Job};
 use crate::algebra::Matrix;
 use crate::archive::{Header, Level, LevelFile, Stamp, Times, level_path, write_level};
 use crate::cluster::Cluster;
-use crate::error::At;
 use crate::model::Learned;
 use crate::{Error, Result};
 
@@ -44,19 +44,38 @@ impl Job {
         if survey.long_sentences > 0 && self.model.ngrams().is_some() {
             run.tell(Event::LongSentences(survey.long_sentences));
         }
-        let mut below = Below { digest: self.from.as_ref().map_or("", LevelFile::memory_digest).into(), memory: None };
-        for level in self.files() {
-            below = match cluster.on_root(|| run.finished(level, &below.digest))? {
-                Some(digest) => Below { digest, memory: None },
-                None if level == Level(0) => run.first_level()?,
-                None => run.train(level, below)?,
-            };
-        }
-        Ok(())
+        run.climb().map_err(|fault| match &fault {
+            Error::Io { source, .. } if matches!(source.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => {
+                let advice =
+                    "make room and run the same command again: finished levels and the last checkpoint are kept";
+                Error::Many(vec![fault, Error::invalid(advice)])
+            }
+            _ => fault,
+        })
     }
 }
 
 impl Run<'_> {
+    fn climb(&self) -> Result<()> {
+        let digest = self.job.from.as_ref().map_or("", LevelFile::memory_digest).into();
+        let (mut below, mut trained) = (Below { digest, memory: None }, false);
+        for level in self.job.files() {
+            below = match self.cluster.on_root(|| self.finished(level, &below.digest))? {
+                Some(digest) => Below { digest, memory: None },
+                None if level == Level(0) => self.first_level()?,
+                // Between levels a pause needs no checkpoint. But each start gains some ground, however soon it is asked.
+                None if trained && self.cluster.gather(&self.control.pause.load(Relaxed)).contains(&true) => {
+                    return Err(Error::Paused);
+                }
+                None => {
+                    trained = true;
+                    self.train(level, below)?
+                }
+            };
+        }
+        Ok(())
+    }
+
     fn tell(&self, event: Event) {
         if self.cluster.is_root() {
             (self.control.listener)(event);
@@ -71,6 +90,7 @@ impl Run<'_> {
         }
         let verify = || {
             let file = LevelFile::open(&path)?;
+            self.job.check_level(&file)?;
             file.verify()?;
             if file.header.settings.below_digest != below_digest {
                 return Err(Error::file(&path, "it was not built on the level below it"));
@@ -86,8 +106,7 @@ impl Run<'_> {
     }
 
     fn drop_checkpoint(&self, level: Level) -> Result<()> {
-        let path = checkpoint_path(self.folder, level);
-        if path.exists() { std::fs::remove_file(&path).at(&path) } else { Ok(()) }
+        remove_if_there(&checkpoint_path(self.folder, level))
     }
 
     fn first_level(&self) -> Result<Below> {
@@ -167,6 +186,7 @@ impl Run<'_> {
         let digest = self.cluster.on_root(|| {
             let (mut header, path): (Header, _) = (self.job.header.clone(), level_path(self.folder, level));
             (header.settings.level, header.settings.below_digest) = (level, below_digest);
+            self.job.check_still_owns(self.folder)?;
             let digest = timed(&mut times.write, || write_level(&path, &header, &memory, parts))?;
             self.drop_checkpoint(level)?;
             record_times(self.folder, level, self.cluster.size(), times)?;

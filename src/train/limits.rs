@@ -6,8 +6,12 @@ use indicatif::HumanBytes;
 use rustix::process::{Resource, getrlimit};
 
 use super::Job;
-use crate::cluster::Placement;
+use crate::cluster::{Placement, Seat};
+use crate::corpus::Token;
 use crate::error::{At, Error, Result};
+
+/// The addresses that the allocator reserves for each thread. Like the mapped corpus, they count against `ulimit -v`.
+const ARENA_BYTES: u64 = 64 << 20;
 
 /// The limit that the control groups of this process, version 1 or 2, set on memory.
 fn cgroup_limit() -> Option<u64> {
@@ -41,11 +45,14 @@ fn installed() -> Option<u64> {
 pub fn check_memory(job: &Job, placement: &Placement, rank: usize) -> Result<()> {
     let seat = &placement.0[rank];
     let own = job.memory_bytes(seat.threads);
-    let node = placement.neighbours(seat).map(|seat| job.memory_bytes(seat.threads)).sum();
+    let need = |seat: &Seat| job.memory_bytes(seat.threads);
+    let node = placement.neighbours(seat).map(need).sum();
+    let granted = placement.neighbours(seat).filter(|other| other.slurm_node == seat.slurm_node).map(need).sum();
+    let mapped = job.corpus().len() * size_of::<Token>() as u64 + seat.threads as u64 * ARENA_BYTES;
     let limits = [
-        (getrlimit(Resource::As).current, own, "the limit of ulimit -v is"),
+        (getrlimit(Resource::As).current, own + mapped, "the limit of ulimit -v is"),
         (getrlimit(Resource::Data).current, own, "the limit of ulimit -d is"),
-        (slurm_limit(), node, "SLURM has granted (--mem)"),
+        (slurm_limit(), granted, "SLURM has granted (--mem)"),
         // Some clusters give each rank a control group of its own.
         (cgroup_limit(), own, "the control group's limit is"),
         (installed(), node, "the node has"),

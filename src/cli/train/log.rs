@@ -1,7 +1,7 @@
 //! What a run tells its user: a bar on a terminal, and plain lines in a batch log.
 
 use std::cell::RefCell;
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
@@ -17,30 +17,31 @@ const PERIOD: Duration = Duration::from_secs(10);
 /// The ranks whose seats are listed.
 const LISTED_RANKS: usize = 16;
 
+/// Writes a line to standard error. A log that cannot be written, as on a full disk, must not end the run.
+macro_rules! say {
+    ($($line:tt)*) => { drop(std::io::stderr().write_all((format!($($line)*) + "\n").as_bytes())) };
+}
+
 /// Says what is about to run, and where.
 pub fn introduce(job: &Job, placement: &Placement) {
     let (corpus, settings, seats) = (job.corpus(), job.settings(), &placement.0);
     let (tokens, words) = (HumanCount(corpus.len()), HumanCount(corpus.vocabulary().len() as u64));
-    eprintln!(
+    say!(
         "model {}, dimension {}, seed {}: {tokens} tokens, {words} words",
         settings.model,
         settings.dim.get(),
         settings.seed
     );
     let engine = job.engine().map_or("none".into(), |engine| format!("{} ({})", engine.name(), engine.instructions()));
-    eprintln!(
-        "engine {engine}, ranks {}, threads {}",
-        seats.len(),
-        seats.iter().map(|seat| seat.threads).sum::<usize>()
-    );
+    say!("engine {engine}, ranks {}, threads {}", seats.len(), seats.iter().map(|seat| seat.threads).sum::<usize>());
     for (rank, seat) in seats.iter().enumerate().take(LISTED_RANKS) {
-        eprintln!("  rank {rank} on {}: threads {}, CPU affinity {}", seat.node, seat.threads, seat.cpu_list());
+        say!("  rank {rank} on {}: threads {}, CPU affinity {}", seat.node, seat.threads, seat.cpu_list());
     }
     if seats.len() > LISTED_RANKS {
-        eprintln!("  and {} more ranks", seats.len() - LISTED_RANKS);
+        say!("  and {} more ranks", seats.len() - LISTED_RANKS);
     }
     if let Some(advice) = placement.advice() {
-        eprintln!("warning: {advice}");
+        say!("warning: {advice}");
     }
 }
 
@@ -107,8 +108,8 @@ impl Log {
             }
         };
         match &*self.progress.borrow() {
-            Some(progress) => progress.bar.suspend(|| eprintln!("{line}")),
-            None => eprintln!("{line}"),
+            Some(progress) => progress.bar.suspend(|| say!("{line}")),
+            None => say!("{line}"),
         }
     }
 
@@ -130,7 +131,7 @@ impl Log {
             progress.bar.set_message(status);
         } else if progress.last_line.elapsed() >= PERIOD {
             progress.last_line = Instant::now();
-            eprintln!("{status}");
+            say!("{status}");
         }
     }
 }

@@ -3,12 +3,13 @@
 mod args;
 mod log;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use indicatif::HumanBytes;
+use signal_hook::consts::{SIGUSR1, SIGXFSZ};
 
 pub use self::args::Args;
 use super::corpus::prepare_and_log;
@@ -25,7 +26,9 @@ impl Args {
     pub fn run(self, threads: Option<u16>) -> ExitCode {
         // Before MPI starts, which takes a while: without a handler, the signal would kill us.
         let pause = Arc::new(AtomicBool::new(false));
-        signal_hook::flag::register(signal_hook::consts::SIGUSR1, pause.clone()).expect("SIGUSR1 can be handled");
+        signal_hook::flag::register(SIGUSR1, pause.clone()).expect("SIGUSR1 can be handled");
+        // With a handler, a file that outgrows `ulimit -f` is an error with a message.
+        signal_hook::flag::register(SIGXFSZ, Arc::default()).expect("SIGXFSZ can be handled");
         together(
             threads,
             |cluster| if self.dry_run { cluster.on_root(|| self.forecast()) } else { self.train(cluster, pause) },
@@ -52,37 +55,41 @@ impl Args {
     }
 
     /// Prepares the text as `corpus`, but only once the settings have passed the checks that need no corpus.
-    fn prepare(&self, corpus: &Path) -> Result<Job> {
+    fn prepare(&self, corpus: &Path) -> Result<()> {
         let request = self.model.request(Rules::default())?;
         request.model.model(0, Dim::new(request.dim.unwrap_or(request.model.default_dim()))?)?;
-        prepare_and_log(&self.inputs, corpus, &self.prepare)?;
-        self.job(corpus)
+        prepare_and_log(&self.inputs, corpus, &self.prepare)
     }
 
-    /// Takes the folder for this job, and returns it with the corpus to train on.
-    fn claim(&self) -> Result<Folder> {
-        if let Some(corpus) = self.corpus()? {
-            let job = self.job(corpus)?;
-            let folder = Folder::claim(&self.output)?;
-            return folder.adopt(&job, self.overwrite).map(|()| folder);
-        }
-        // The corpus stays a draft until it is known not to replace another run's.
-        let (folder, destination) = (Folder::claim(&self.output)?, train::corpus_path(&self.output));
-        let draft = Draft::new(&destination)?;
-        std::fs::remove_file(draft.path()).at(&destination)?;
-        folder.adopt(&self.prepare(draft.path())?, self.overwrite)?;
-        draft.commit().map(|()| folder)
+    /// The job, if it fits the memory of every rank.
+    fn job_that_fits(&self, corpus: &Path, cluster: &Cluster, placement: &Placement) -> Result<Job> {
+        cluster.agree(self.job(corpus).and_then(|job| check_memory(&job, placement, cluster.rank()).map(|()| job)))
+    }
+
+    /// The job, and on the root its folder. What the folder holds is left alone until the job has passed every check.
+    fn start(&self, cluster: &Cluster, placement: &Placement) -> Result<(Job, Option<Folder>)> {
+        let (mut folder, mut draft) = (None, None);
+        let corpus: PathBuf = match cluster.agree(self.corpus())? {
+            Some(corpus) => corpus.into(),
+            None => PathBuf::from(cluster.on_root(|| {
+                folder = Some(Folder::claim(&self.output)?);
+                let path = draft.insert(Draft::new(&train::corpus_path(&self.output))?).path();
+                self.prepare(path).map(|()| path.as_os_str().to_owned())
+            })?),
+        };
+        let job = self.job_that_fits(&corpus, cluster, placement)?;
+        cluster.on_root(|| {
+            let claimed = folder.take().map_or_else(|| Folder::claim(&self.output), Ok)?;
+            job.check_folder(&self.output, self.overwrite)?;
+            check_disk(&job, &self.output)?;
+            folder.insert(claimed).adopt(&job, self.overwrite)?;
+            draft.map_or(Ok(()), Draft::commit).map(|()| log::introduce(&job, placement))
+        })?;
+        Ok((job, folder))
     }
 
     fn train(&self, cluster: &Cluster, pause: Arc<AtomicBool>) -> Result<()> {
-        let _folder = cluster.agree(cluster.is_root().then(|| self.claim()).transpose())?;
-        let placement = Placement::find(cluster, rayon::current_num_threads());
-        let open = || {
-            let job = self.job(self.corpus()?.unwrap_or(&train::corpus_path(&self.output)))?;
-            check_memory(&job, &placement, cluster.rank()).map(|()| job)
-        };
-        let job = cluster.agree(open())?;
-        cluster.on_root(|| check_disk(&job, &self.output).map(|()| log::introduce(&job, &placement)))?;
+        let (job, _folder) = self.start(cluster, &Placement::find(cluster, rayon::current_num_threads()))?;
         let log = log::Log::new(&job);
         job.run(
             &self.output,
@@ -94,13 +101,15 @@ impl Args {
     fn forecast(&self) -> Result<()> {
         let job = match self.corpus()? {
             Some(corpus) => self.job(corpus)?,
-            None => self.prepare(&tempfile::tempdir().at(std::env::temp_dir())?.path().join("text.corpus"))?,
+            None => {
+                let corpus = tempfile::NamedTempFile::new().at(std::env::temp_dir())?;
+                self.prepare(corpus.path())?;
+                self.job(corpus.path())?
+            }
         };
         // A run that is to be overwritten has nothing to keep.
-        let folder = match job.check_folder(&self.output) {
-            Err(_) if self.overwrite => self.output.join("empty"),
-            checked => checked.map(|()| self.output.clone())?,
-        };
+        let doomed = job.check_folder(&self.output, self.overwrite)?;
+        let folder = if doomed { self.output.join("empty") } else { self.output.clone() };
         check_disk(&job, &folder)?;
         let threads = rayon::current_num_threads();
         let forecast = job.forecast(&folder, threads)?;

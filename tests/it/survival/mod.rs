@@ -1,1 +1,8 @@
-//! Tests of survival.
+//! Runs that are killed, paused, starved of disk or memory, or handed damaged files.
+
+mod damage;
+mod disk;
+mod kills;
+pub mod rig;
+mod rivals;
+mod start;

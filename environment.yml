@@ -1,0 +1,13 @@
+# Everything that hololex needs to build and run, without root. See docs/cluster.md.
+name: hololex
+channels:
+  - conda-forge
+dependencies:
+  - rust >=1.94
+  - c-compiler
+  - pkg-config
+  - libclang  # with the headers of clang, for the bindings to MPI
+  - clang
+  - openmpi
+  - hdf5 1.14.* nompi*
+  - fftw * nompi*

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Fetches the gold files of the evaluations from their public repositories, at pinned commits. It needs git and python3.
+#
+#   scripts/fetch-gold.sh [FOLDER]
+#
+# FOLDER is gold/ in the checkout unless given. A file that is there already is left alone. GOLD_SERVER replaces
+# https://github.com by a mirror, and GOLD_SOURCES replaces the list scripts/gold-sources.tsv.
+set -euo pipefail
+export LC_ALL=C
+
+if [[ $# -gt 1 || ${1:-} == -* ]]; then
+    echo "Usage: scripts/fetch-gold.sh [FOLDER]" >&2
+    exit 2
+fi
+here=$(dirname "$0")
+folder=${1:-$here/../gold} server=${GOLD_SERVER:-https://github.com} sources=${GOLD_SOURCES:-$here/gold-sources.tsv}
+
+# Brill's lexicon has a word and its tag on each line. Names, which it writes with capitals, and symbols are left out.
+convert_lexicon() {
+    printf 'word\ttag\n'
+    awk -v OFS='\t' -v word="^[a-z]+([-'][a-z]+)*\$" '$1 ~ word { print $1, $2 }' | sort -s -k1,1
+}
+
+# The Parallel Meaning Bank has a token on each line, with its CCG type in the fifth column.
+convert_supertags() {
+    python3 -c '
+import collections, sys
+rows = (line.split("\t") for line in sys.stdin.buffer.read().decode().split("\n") if not line.startswith("#"))
+counts = collections.Counter((row[0].lower(), row[4]) for row in rows if len(row) > 4)
+sys.stdout.buffer.write("".join("%s\t%s\t%d\n" % (*key, n) for key, n in sorted(counts.items())).encode())'
+}
+
+convert_none() {
+    cat
+}
+
+# download REPOSITORY COMMIT PATH...: prints those files, and fetches no others.
+download() {
+    local store=$scratch/$2 path
+    if [[ ! -d $store ]]; then
+        git init --quiet --bare "$store" &&
+            git -C "$store" remote add origin "$server/$1" &&
+            GIT_TERMINAL_PROMPT=0 git -C "$store" fetch --quiet --depth 1 --filter=blob:none origin "$2" || return
+    fi
+    for path in "${@:3}"; do
+        git -C "$store" cat-file blob "$2:$path" || return
+    done
+}
+
+mkdir -p "$folder"
+# These are other people's files, on their own terms, so they stay out of the checkout's history.
+[[ $# == 1 ]] || echo '*' >"$folder/.gitignore"
+scratch=$(mktemp -d "$folder/.fetch.XXXXXX")
+trap 'rm -rf "$scratch"' EXIT
+failed=''
+while IFS=$'\t' read -r -u 3 name conversion repository commit paths credit; do
+    [[ $name && $name != '#'* ]] || continue
+    read -ra paths <<<"$paths"
+    if [[ -e $folder/$name ]]; then
+        echo "kept $name"
+    elif download "$repository" "$commit" "${paths[@]}" | "convert_$conversion" >"$scratch/file"; then
+        mv "$scratch/file" "$folder/$name"
+        echo "fetched $name: $credit"
+    else
+        failed+=" $name"
+    fi
+done 3<"$sources"
+if [[ $failed ]]; then
+    echo "fetch-gold: could not fetch$failed; run it again to retry those" >&2
+    exit 1
+fi

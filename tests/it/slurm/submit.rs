@@ -1,0 +1,114 @@
+//! `slurm/submit --dry-run`, and the evaluations without SLURM.
+
+use std::process::Command;
+
+use super::{AWKWARD, write_site};
+use crate::support::{HOLOLEX, Scratch, assert_mentions, fail, project, stderr, succeed};
+use crate::survival::rig::{names, text};
+
+fn setup(site: &str) -> Scratch {
+    let scratch = Scratch::new();
+    write_site(&scratch, site);
+    scratch.write("a.txt", text(300));
+    scratch
+}
+
+fn dry_run(scratch: &Scratch, arguments: &str) -> Command {
+    let mut command = scratch.program(project("slurm/submit"));
+    command.args(["--dry-run", "--site", "site.sh"]).args(arguments.split(' '));
+    command
+}
+
+/// The value that `option` has in each line that has it.
+fn values<'a>(lines: &'a str, option: &str) -> Vec<&'a str> {
+    lines.split(' ').filter_map(|word| word.strip_prefix(option)?.strip_prefix('=')).collect()
+}
+
+#[test]
+fn each_evaluation_waits_for_its_own_level_and_the_report_for_all() {
+    let scratch = setup("ACCOUNT=lab PARTITION=short");
+    let lines = succeed(dry_run(&scratch, "a.txt --levels 2 --min-count 2 --dim=256 -o").arg(AWKWARD));
+    let jobs = ["prepare", "train-1", "evaluate-0", "evaluate-1", "train-2", "evaluate-2", "report"];
+    assert_eq!(values(&lines, "--job-name"), jobs);
+    let waits = ["afterok:1", "afterok:2", "afterok:2", "afterok:2", "afterok:5", "afterok:3:4:6"];
+    assert_eq!(values(&lines, "--dependency"), waits);
+    assert_eq!((values(&lines, "--account"), values(&lines, "--partition")), (vec!["lab"; 7], vec!["short"; 7]));
+    assert_eq!((values(&lines, "--min-count"), values(&lines, "--dim")), (vec!["2"], vec!["256"; 2]));
+    assert!(!scratch.path(AWKWARD).exists());
+    // A shell reads the printed lines back to the same words.
+    let words =
+        succeed(scratch.program("bash").args(["-c", &format!("sbatch() {{ printf '%s\\n' \"$@\"; }}\n{lines}")]));
+    assert_mentions(&words, &[&format!("\n./{AWKWARD}\n"), &format!("\n./{AWKWARD}/report.html\n")]);
+}
+
+#[test]
+fn requests_follow_the_forecast() {
+    let scratch = setup("RANKS_PER_NODE=3");
+    let forecast = scratch.json("train a.txt -o run --dim 8192 --dry-run --threads 1");
+    let need = 3.0 * forecast["memory_bytes"].as_f64().unwrap() / f64::from(1 << 20);
+    let lines = succeed(&mut dry_run(&scratch, "a.txt -o run --dim 8192"));
+    let asked: f64 = values(&lines, "--mem")[1].trim_end_matches('M').parse().unwrap();
+    assert!(need < asked && asked < 1.2 * need, "{asked} for {need}");
+}
+
+#[test]
+fn large_text_is_sized_without_being_read() {
+    let scratch = setup("MAX_MINUTES=30");
+    std::fs::File::create(scratch.path("huge.txt")).unwrap().set_len(200 << 30).unwrap();
+    let output = dry_run(&scratch, "huge.txt -o run --levels 1 --dim 256 --max-words 5000").output().unwrap();
+    assert_mentions(&stderr(&output), &["estimated"]);
+    assert_eq!(values(&String::from_utf8(output.stdout).unwrap(), "--time")[1], "30");
+    assert_mentions(&fail(&mut dry_run(&scratch, "huge.txt -o run --encoding nonsense")), &["nonsense"]);
+}
+
+#[test]
+fn sweeps_are_arrays_and_finished_levels_are_not_queued() {
+    let scratch = setup("");
+    scratch.run("prepare a.txt -o a.corpus");
+    scratch.run("train a.corpus -o base --dim 256 --window 10 --levels 2");
+    for (sweep, array, last) in [
+        ("models --levels 1 --dim 256", "0-3", "./run/sentence"),
+        ("seeds=3 --levels 1 --dim 256", "0-2", "./run/seed-2"),
+        ("ngrams=base", "0-17", "./run/only-7-grams-level-3 ./base"),
+    ] {
+        let lines = succeed(&mut dry_run(&scratch, &format!("a.corpus -o run --sweep {sweep}")));
+        assert_eq!(values(&lines, "--array")[..2], [array; 2]);
+        assert_mentions(&lines, &["aftercorr:1", last]);
+    }
+    let lines = succeed(&mut dry_run(&scratch, "a.corpus -o base --dim 256 --window 10 --levels 3"));
+    assert_eq!(
+        Vec::from_iter(values(&lines, "--job-name").into_iter().filter(|job| job.starts_with("train"))),
+        ["train-3"]
+    );
+}
+
+#[test]
+fn faults_are_found_before_the_queue() {
+    let scratch = setup("");
+    for (arguments, cause) in [
+        ("absent.txt -o run", "absent.txt: there is no such file"),
+        ("a.txt -o run --window 0", "--window must be"),
+        ("a.txt -o run --widow 3", "--widow"),
+        ("a.txt -o a.txt/run", "Not a directory"),
+        ("a.txt -o run --sweep seeds=many", "from 1 to 1000"),
+        ("a.txt -o run --sweep ngrams=absent", "absent/level-0.h5"),
+    ] {
+        assert_mentions(&fail(&mut dry_run(&scratch, arguments)), &[cause]);
+    }
+}
+
+#[test]
+fn evaluations_run_without_slurm_and_skip_absent_gold_files_by_name() {
+    let scratch = setup("");
+    scratch.run("train a.txt -o run --dim 256 --levels 1");
+    let mut evaluate = scratch.program(project("slurm/evaluate.sh"));
+    let output =
+        evaluate.args(["run", "run/text.corpus"]).envs([("HOLOLEX", HOLOLEX), ("GOLD", "gold")]).output().unwrap();
+    assert!(output.status.success(), "{}", stderr(&output));
+    assert_mentions(&stderr(&output), &["skipped types on pmb-supertags.tsv", "skipped similarity on men.txt"]);
+    let saved = Vec::from_iter(names(&scratch.path("run/eval"))).join(" ");
+    assert_mentions(&saved, &["level-0.order.", "level-1.order.", "level-1.pos."]);
+
+    scratch.write("gold/men.txt", "");
+    assert_mentions(&fail(&mut evaluate), &["These evaluations failed", "level-1.h5: similarity on men.txt"]);
+}
