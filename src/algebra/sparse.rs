@@ -1,5 +1,6 @@
 //! Sparse ternary index vectors, as random indexing uses them (Karlgren, section 3).
 
+use super::key::Key;
 use super::{Dim, Permutation, random};
 use crate::{Error, Result};
 
@@ -51,7 +52,12 @@ impl IndexVector {
         Self(self.0.iter().map(|&(place, sign)| (inverse.indices()[usize::from(place)] as u16, sign)).collect())
     }
 
-    /// `dense += weight × self`.
+    /// The product with `key`, coordinate by coordinate. The same key undoes it.
+    pub fn multiplied(&self, key: &Key) -> Self {
+        Self(self.0.iter().map(|&(place, sign)| (place, sign * key.signs()[usize::from(place)])).collect())
+    }
+
+    /// `dense += weight × self`. The opposite weight undoes it.
     pub fn add_to(&self, weight: f32, dense: &mut [f32]) {
         for &(place, sign) in &self.0 {
             dense[usize::from(place)] += weight * f32::from(sign);

@@ -1,0 +1,79 @@
+//! The options that commands share: which utterances, which of their families, and how files are read.
+
+use std::path::PathBuf;
+
+use crate::Result;
+use crate::text::{self, Encoding, ReadOptions, Sentences};
+use crate::utterance::{Families, Space, Utterance};
+
+/// A choice of families.
+#[derive(clap::Args)]
+pub struct Attention {
+    /// Use only these families, joined by commas
+    #[arg(long, value_name = "FAMILIES", default_value = "all")]
+    families: Vec<Families>,
+    /// Leave these families out
+    #[arg(long, value_name = "FAMILIES")]
+    without: Vec<Families>,
+}
+
+impl Attention {
+    pub fn families(&self) -> Families {
+        let all = |sets: &[Families]| sets.iter().copied().fold(Families::default(), Families::and);
+        all(&self.families).without(all(&self.without))
+    }
+}
+
+/// How to read files.
+#[derive(clap::Args)]
+pub struct Reading {
+    /// How to find the sentences of plain text
+    #[arg(long, value_enum, default_value_t, value_name = "HOW")]
+    sentences: Sentences,
+    /// The encoding of input that has no byte-order mark, such as latin1
+    #[arg(long, value_name = "LABEL", value_parser = text::encoding, default_value = "utf-8")]
+    encoding: &'static Encoding,
+}
+
+impl Reading {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions { sentences: self.sentences, encoding: self.encoding, ..ReadOptions::default() }
+    }
+}
+
+/// Stored and new utterances.
+#[derive(clap::Args)]
+#[group(id = "utterances", multiple = true)]
+pub struct Given {
+    /// A stored utterance, by its sent_id or other name
+    #[arg(long)]
+    id: Vec<String>,
+    /// A stored utterance, by its row, counted from 0
+    #[arg(long, value_name = "N")]
+    row: Vec<usize>,
+    /// A new utterance of plain text
+    #[arg(long, allow_hyphen_values = true)]
+    text: Vec<String>,
+    /// A file of new utterances, in CoNLL-U or plain text
+    #[arg(long, value_name = "FILE")]
+    file: Vec<PathBuf>,
+}
+
+impl Given {
+    /// The utterances, with the features of `families` only.
+    pub fn utterances(&self, space: &Space, families: Families, reading: &Reading) -> Result<Vec<Utterance>> {
+        let named = self.id.iter().map(|id| space.named(id));
+        let stored = self.row.iter().map(|&row| space.stored(row));
+        let typed = self.text.iter().map(|text| space.typed(text));
+        let mut all: Vec<_> = named.chain(stored).chain(typed).collect::<Result<_>>()?;
+        for path in &self.file {
+            all.extend(space.read(path, &reading.options())?);
+        }
+        let all: Vec<_> = all.into_iter().map(|utterance| utterance.attending(families)).collect();
+        let off = all.iter().map(|utterance| utterance.off).fold(Families::default(), Families::and);
+        if !off.is_empty() {
+            eprintln!("Off, as the new text has no parse: {off}. For those, give it in CoNLL-U with --file.");
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,232 @@
+//! The families of features, sets of them, and their weights.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// A kind of feature, which is weighted, attended to and left out as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    /// The words themselves.
+    Words,
+    /// Three parts of speech in a row.
+    Triples,
+    /// The main verb's tense, aspect and voice.
+    Verb,
+    /// The main verb's negation.
+    Negation,
+    /// Modals and other auxiliaries.
+    Auxiliaries,
+    /// Kinds of subclause.
+    Subclauses,
+    /// Kinds of adverbial.
+    Adverbials,
+    /// Personal pronouns.
+    Pronouns,
+    /// Kinds of amplifier.
+    Amplifiers,
+    /// Kinds of hedge.
+    Hedges,
+    /// Attitude classes.
+    Attitudes,
+    /// Verbs of utterance, cogitation and private sensation.
+    VerbClasses,
+    /// Semantic roles with their fillers.
+    Roles,
+    /// The user's constructions.
+    Patterns,
+    /// Facts from outside the text.
+    Facts,
+    /// The words' vectors in a level.
+    Dense,
+}
+
+use Family::*;
+
+/// Each family, its name, and how the names of its features start.
+const FAMILIES: [(Family, &str, &str); 16] = [
+    (Words, "words", "word:"),
+    (Triples, "triples", "triple:"),
+    (Verb, "verb", "verb:"),
+    (Negation, "negation", "negation:"),
+    (Auxiliaries, "auxiliaries", "auxiliary:"),
+    (Subclauses, "subclauses", "subclause:"),
+    (Adverbials, "adverbials", "adverbial:"),
+    (Pronouns, "pronouns", "pronoun:"),
+    (Amplifiers, "amplifiers", "amplifier:"),
+    (Hedges, "hedges", "hedge:"),
+    (Attitudes, "attitudes", "attitude:"),
+    (VerbClasses, "verb-classes", "verb-class:"),
+    (Roles, "roles", "role:"),
+    (Patterns, "patterns", "pattern:"),
+    (Facts, "facts", "fact:"),
+    (Dense, "dense", "dense:"),
+];
+
+const GROUPS: [(&str, Families); 4] = [
+    ("grammar", Families::GRAMMAR.with(Pronouns)),
+    ("classes", Families::of(&[Amplifiers, Hedges, Attitudes, VerbClasses])),
+    ("constructions", Families::ALL.without(Families::of(&[Words, Facts, Dense]))),
+    ("all", Families::ALL),
+];
+
+impl Family {
+    /// The name that options use.
+    pub fn name(self) -> &'static str {
+        FAMILIES[self as usize].1
+    }
+
+    /// How the names of its features start.
+    pub fn prefix(self) -> &'static str {
+        FAMILIES[self as usize].2
+    }
+
+    /// The family of a feature, and the rest of the feature's name.
+    pub fn split(feature: &str) -> Option<(Self, &str)> {
+        FAMILIES.iter().find_map(|&(family, _, prefix)| Some((family, feature.strip_prefix(prefix)?)))
+    }
+}
+
+/// A set of families. As text, it is names of families and of groups, joined by commas.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Families(u16);
+
+impl Families {
+    /// Every family.
+    pub const ALL: Self = Self(u16::MAX);
+    /// Those that are read off the clauses of a dependency tree.
+    pub const GRAMMAR: Self = Self::of(&[Verb, Negation, Auxiliaries, Subclauses, Adverbials]);
+    /// Those that come from word lists.
+    pub const LISTED: Self = Self::of(&[Pronouns, Amplifiers, Hedges, Attitudes, VerbClasses]);
+
+    /// The set of `families`.
+    pub const fn of(families: &[Family]) -> Self {
+        match families {
+            [] => Self(0),
+            [first, rest @ ..] => Self::of(rest).with(*first),
+        }
+    }
+
+    /// These and `family`.
+    pub const fn with(self, family: Family) -> Self {
+        Self(self.0 | 1 << family as u16)
+    }
+
+    /// These and `others`.
+    pub const fn and(self, others: Self) -> Self {
+        Self(self.0 | others.0)
+    }
+
+    /// These but for `others`.
+    pub const fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    /// Those of these that are among `others`.
+    pub const fn among(self, others: Self) -> Self {
+        Self(self.0 & others.0)
+    }
+
+    /// Whether `family` is one of these.
+    pub const fn has(self, family: Family) -> bool {
+        self.0 >> family as u16 & 1 == 1
+    }
+
+    /// Whether there are none.
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The members.
+    pub fn iter(self) -> impl Iterator<Item = Family> {
+        FAMILIES.into_iter().map(|(family, ..)| family).filter(move |&family| self.has(family))
+    }
+
+    /// The family or the group called `name`.
+    pub fn named(name: &str) -> Result<Self> {
+        let all = || FAMILIES.iter().map(|&(family, name, _)| (name, Self::of(&[family]))).chain(GROUPS);
+        all().find_map(|(known, set)| (known == name).then_some(set)).ok_or_else(|| {
+            let known: Vec<_> = all().map(|(name, _)| name).collect();
+            Error::invalid(format!("there is no family {name:?}; choose from {}", known.join(", ")))
+        })
+    }
+}
+
+impl FromIterator<Family> for Families {
+    fn from_iter<I: IntoIterator<Item = Family>>(families: I) -> Self {
+        families.into_iter().fold(Self(0), Self::with)
+    }
+}
+
+impl FromStr for Families {
+    type Err = Error;
+
+    fn from_str(names: &str) -> Result<Self> {
+        names.split(',').try_fold(Self(0), |all, name| Ok(all.and(Self::named(name.trim())?)))
+    }
+}
+
+impl fmt::Display for Families {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.iter().map(Family::name).collect::<Vec<_>>().join(", ").fmt(f)
+    }
+}
+
+/// The weight of each family. A family of weight 0 is off. As text, it is like `words=1,triples=0.5`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Weights([f32; FAMILIES.len()]);
+
+impl Default for Weights {
+    /// There is a triple for each word, and a word's rarity is about a half: so the two families weigh alike.
+    fn default() -> Self {
+        Self(FAMILIES.map(|(family, ..)| if family == Triples { 0.5 } else { 1.0 }))
+    }
+}
+
+impl Weights {
+    /// The weight of `family`.
+    pub fn of(&self, family: Family) -> f32 {
+        self.0[family as usize]
+    }
+
+    /// The families that are on.
+    pub fn families(&self) -> Families {
+        Families::ALL.iter().filter(|&family| self.of(family) > 0.0).collect()
+    }
+
+    /// Turns off all but `families`.
+    pub fn only(mut self, families: Families) -> Self {
+        Families::ALL.without(families).iter().for_each(|family| self.0[family as usize] = 0.0);
+        self
+    }
+
+    /// Applies one `FAMILY=WEIGHT`.
+    pub fn set(mut self, setting: &str) -> Result<Self> {
+        let parsed = setting.split_once('=').and_then(|(name, weight)| Some((name, weight.trim().parse().ok()?)));
+        let Some((name, weight)) = parsed.filter(|&(_, weight)| weight == 0.0 || (1e-3..=1e3).contains(&weight)) else {
+            let rule = "FAMILY=WEIGHT, with a weight of 0 or from 0.001 to 1000";
+            return Err(Error::invalid(format!("a weight is given as {rule}, not as {setting:?}")));
+        };
+        Families::named(name.trim())?.iter().for_each(|family| self.0[family as usize] = weight);
+        Ok(self)
+    }
+}
+
+impl TryFrom<String> for Weights {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.split(',').try_fold(Self::default().only(Families::default()), Self::set)
+    }
+}
+
+impl From<Weights> for String {
+    fn from(weights: Weights) -> Self {
+        let each = weights.families().iter().map(|family| format!("{}={}", family.name(), weights.of(family)));
+        each.collect::<Vec<_>>().join(",")
+    }
+}
