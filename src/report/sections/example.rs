@@ -1,0 +1,141 @@
+//! Figure 2: the nine sentences of Table 1.
+
+use std::path::{Path, PathBuf};
+
+use super::{figure, over_levels};
+use crate::algebra::vector;
+use crate::archive::{Level, LevelFile, Settings, level_path};
+use crate::cluster::Cluster;
+use crate::corpus::{Corpus, PrepareOptions, prepare};
+use crate::error::{At, Error, Result};
+use crate::model::Options;
+use crate::report::content::{Marks, Panel, Section, Series, Value};
+use crate::report::finding::{Difference, Expect, Finding};
+use crate::report::paper::{self, COSINES};
+use crate::report::runs::Runs;
+use crate::text::Sentences;
+use crate::train::{Control, Job, Request};
+
+const SEEDS: u64 = 10;
+const LEVELS: [Level; 3] = [Level(1), Level(2), Level(3)];
+
+/// The places in [`COSINES`] of the pairs with second-order association, and of the pair with fourth-order.
+const SECOND_ORDER: [usize; 3] = [0, 1, 2];
+const FOURTH_ORDER: usize = 4;
+
+/// One seed's cosines, by level from 1 and then by pair.
+type Cosines = Vec<Vec<f64>>;
+
+pub fn section(runs: &Runs) -> Result<Section> {
+    let scratch = tempfile::tempdir().at(std::env::temp_dir())?;
+    let (folders, origin) = folders(runs, scratch.path())?;
+    let of_seed = |folder: &PathBuf| LEVELS.iter().map(|&level| cosines(&level_path(folder, level))).collect();
+    let seeds: Vec<Cosines> = folders.iter().map(of_seed).collect::<Result<_>>()?;
+
+    let name = |pair: usize| COSINES[pair].0.join("–");
+    let colour = |pair: usize| [0, FOURTH_ORDER, 1, 2].iter().position(|&marked| marked == pair);
+    let ours = |pair: usize| {
+        let pool = |level: usize| {
+            Value::pool(&seeds.iter().map(|seed| Value::new(seed[level][pair], None)).collect::<Vec<_>>())
+        };
+        Series { name: name(pair), colour: colour(pair), values: (1..).zip((0..3).filter_map(pool)).collect() }
+    };
+    let theirs = |pair: usize| paper::series(&name(pair), colour(pair), 1, &COSINES[pair].1);
+    let pairs = || 0..COSINES.len();
+    let panels = vec![Panel::ours(pairs().map(ours).collect()), Panel::paper(pairs().map(theirs).collect())];
+    let about = format!("{origin} The paper has one seed.");
+    let title = "Cosines of the ten pairs that the paper labels";
+
+    let higher = |subject: String, this: (usize, usize), that: (usize, usize)| {
+        let in_seed = |seed: &Cosines| {
+            let [this, that] = [this, that].map(|(level, pair)| seed[level - 1][pair]);
+            Difference { this, that, tests: Vec::new() }
+        };
+        Some(Difference::pool(seeds.iter().map(in_seed).collect())?.check(subject, Expect::Higher))
+    };
+    let grows = |level| {
+        higher(format!("level {level} against {}", level - 1), (level, FOURTH_ORDER), (level - 1, FOURTH_ORDER))
+    };
+    let closer = SECOND_ORDER.into_iter().filter_map(|pair| higher(name(pair), (3, pair), (1, pair)));
+    let ahead = SECOND_ORDER.into_iter().filter_map(|pair| higher(name(pair), (3, pair), (3, FOURTH_ORDER)));
+    Ok(Section {
+        id: "figure-2",
+        title: "Figure 2. A small artificial example",
+        about: "In the paper's nine sentences, eagles and birds share no neighbour, but their neighbours do. \
+                Level 1 cannot see that association of the fourth order; the levels above it should.",
+        figures: vec![figure(title, &about, Marks::NamedLines, over_levels("cosine", panels))?],
+        findings: vec![
+            Finding::new(2, "Eagles and birds grow alike at levels 2 and 3.", [2, 3].into_iter().filter_map(grows)),
+            Finding::new(2, "Words that share neighbours are closer at level 3 than at level 1.", closer),
+            Finding::new(2, "At level 3 those words are still closer than eagles and birds.", ahead),
+        ],
+        ..Section::default()
+    })
+}
+
+/// A run of the nine sentences for each seed, and where those came from. They are the user's own if there are such.
+fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
+    let (text, corpus) = (scratch.join("table-1.txt"), scratch.join("table-1.corpus"));
+    std::fs::write(&text, paper::SENTENCES).at(&text)?;
+    let mut options = PrepareOptions::default();
+    options.read.sentences = Sentences::Lines;
+    prepare(&[text], &corpus, &options)?;
+
+    let main = runs.main().map(|run| &run.levels[0]);
+    let digest = Corpus::open(&corpus)?.digest().to_owned();
+    let mut own = std::collections::BTreeMap::new();
+    for run in &runs.runs {
+        let has = |&level: &Level| run.levels.iter().any(|found| found.path == level_path(&run.folder, level));
+        let alike = run.levels.first().filter(|level| main.is_some_and(|main| main.model == level.model));
+        if let Some(level) = alike.filter(|level| level.settings.corpus_digest == digest && LEVELS.iter().all(has)) {
+            own.entry(level.settings.seed).or_insert(run.folder.clone());
+        }
+    }
+    if !own.is_empty() {
+        let origin = "From the runs themselves, which were trained on these sentences.";
+        return Ok((own.into_values().collect(), origin.into()));
+    }
+
+    let is_plain = |settings: &Settings| {
+        settings.model == "hhm"
+            && settings.min_n < settings.max_n
+            && settings.options.get("information").is_some_and(|information| information == "order")
+    };
+    let main = main.filter(|level| is_plain(&level.settings));
+    let request = main.map(|level| request_like(&level.settings)).unwrap_or_default();
+    let train = |seed: u64| {
+        let folder = scratch.join(seed.to_string());
+        std::fs::create_dir(&folder).at(&folder)?;
+        let job = Job::new(Corpus::open(&corpus)?, &Request { seed: Some(seed), levels: Some(3), ..request.clone() })?;
+        job.run(&folder, &Cluster::alone(), &Control::default())?;
+        Ok(folder)
+    };
+    let settings = main.map_or("the default settings".into(), |level| {
+        let run = crate::atomic::folder_of(&level.path).display();
+        format!("the n-grams and the {} dimensions of {run}", level.settings.dim.get())
+    });
+    let origin = format!("Trained for this page with {settings}. Bars are 95% intervals over {SEEDS} seeds.");
+    Ok(((0..SEEDS).map(train).collect::<Result<_>>()?, origin))
+}
+
+/// A request for the same n-grams and dimension. Weights by frequency would mean nothing in nine sentences.
+fn request_like(settings: &Settings) -> Request {
+    let model = Options {
+        window: Some(settings.window),
+        min_n: Some(settings.min_n),
+        max_n: Some(settings.max_n),
+        open: settings.options.get("open").is_some_and(|open| open == true),
+        ..Options::default()
+    };
+    Request { model, dim: Some(settings.dim.get()), ..Request::default() }
+}
+
+fn cosines(path: &Path) -> Result<Vec<f64>> {
+    let level = LevelFile::open(path)?;
+    let memory = level.memory()?;
+    let row = |word: &str| {
+        let id = level.header.find(word).ok_or_else(|| Error::file(path, format!("it lacks the word {word:?}")))?;
+        Ok::<_, Error>(memory.row(id.index()))
+    };
+    COSINES.iter().map(|([a, b], _)| Ok(vector::cosine(row(a)?, row(b)?))).collect()
+}

@@ -1,0 +1,180 @@
+//! Figures 6 to 8: putting words in order, by level and by size of n-gram.
+
+use std::collections::BTreeMap;
+
+use super::{figure, over_levels, tests};
+use crate::Result;
+use crate::eval::exemplar::{Exemplars, Setup};
+use crate::eval::order::Order;
+use crate::report::content::{Axis, Marks, Panel, Section, Table, Value, Values, cells, thousands};
+use crate::report::curve::{Curve, Group, Measure};
+use crate::report::finding::Expect::{Higher, Lower};
+use crate::report::finding::Finding;
+use crate::report::paper;
+use crate::report::runs::{Entry, Runs};
+
+const ACCURACY: Measure<Order> =
+    Measure { name: "accuracy", value: |order| Value::new(order.accuracy, order.interval) };
+const DEVIATION: Measure<Order> = Measure { name: "deviation", value: |order| order.over_items.deviation.into() };
+
+const SIZES: Axis = Axis { title: "", tick: |size| format!("{size}-gram") };
+
+/// The exemplars that a result met, and how, as a sentence.
+pub fn describe(setup: &Setup, exemplars: &Exemplars) -> String {
+    let size = thousands(exemplars.pools.iter().map(|pool| pool.per_sample).sum::<usize>());
+    let samples = if exemplars.samples == 1 { "One sample".into() } else { format!("{} samples", exemplars.samples) };
+    let retrieval = setup.model.exponent.map_or("the best exemplar".into(), |power| format!("the echo at {power}"));
+    format!("{samples} of {size} exemplars from {}, with {retrieval}.", exemplars.source.name)
+}
+
+fn caption(group: &Group<Order>, samples_in_paper: usize) -> String {
+    let first = &group.first().result;
+    format!(
+        "{} test sentences. {} The paper has 200 tests and {samples_in_paper} samples of 125,000. \
+         Bars are 95% intervals over test sentences, or over seeds.",
+        thousands(first.tests),
+        describe(&first.options, &first.exemplars),
+    )
+}
+
+pub fn by_level(runs: &Runs) -> Result<Section> {
+    let groups = Group::by_level(runs, &runs.order);
+    let chart = |group: &Group<Order>| {
+        let panels =
+            vec![Panel::ours(ACCURACY.series(&group.curves)), Panel::paper(paper::models(0, |model| model.order))];
+        figure(&group.name, &caption(group, 50), Marks::Lines, over_levels("share in the original order", panels))
+    };
+    let step = |claim, level, expect, except| Finding::new(6, claim, ACCURACY.step(&groups, level, expect, except));
+    let leads = groups.iter().filter_map(|group| ACCURACY.leads(group, "21-gram", 3));
+    Ok(Section {
+        id: "figure-6",
+        title: "Figure 6. Putting words in order",
+        about: "An exemplar model gets a sentence's words in no order, recalls a similar sentence, \
+                and picks the order that is most like it. Level 0 has random vectors, and can only match words.",
+        figures: groups.iter().map(chart).collect::<Result<_>>()?,
+        details: vec![measures(&groups), tests(&groups)],
+        findings: vec![
+            step("Level 1 orders words better than level 0.", 1, Higher, ""),
+            step("Level 2 orders words better than level 1.", 2, Higher, ""),
+            step("Level 3 orders them worse than level 2, except in the 21-gram model.", 3, Lower, "21-gram"),
+            Finding::new(6, "At level 3 the 21-gram model orders them best.", leads),
+        ],
+        supply: "hololex eval order RUN --tests kelly-ordering-sentences.txt --corpus X.corpus --save",
+    })
+}
+
+fn measures(groups: &[Group<Order>]) -> Table {
+    let mut rows = Vec::new();
+    for (group, curve) in groups.iter().flat_map(|group| group.curves.iter().map(move |curve| (group, curve))) {
+        rows.extend(curve.records().map(|record| {
+            let Order { accuracy, over_samples: scores, beam_searched, .. } = record.result;
+            let error = scores.accuracy.standard_error.map(|error| format!(" ± {error:.3}")).unwrap_or_default();
+            let means = [scores.rank, Some(scores.deviation), Some(scores.edit_distance)];
+            let means = means.map(|estimate| estimate.map_or("–".into(), |estimate| format!("{:.2}", estimate.mean)));
+            let place = cells![group.name, curve.name, record.settings.seed, record.level];
+            [place, cells![format!("{accuracy:.3}{error}")], means.into(), cells![beam_searched]].concat()
+        }));
+    }
+    let heading =
+        &["Data", "Model", "Seed", "Level", "Accuracy", "Rank", "Deviation", "Edit distance", "Beam searches"];
+    Table { title: "All measures, with the standard error of accuracy over samples".into(), heading, rows }
+}
+
+pub fn accuracy_by_size(runs: &Runs) -> Result<Section> {
+    Ok(Section {
+        id: "figure-7",
+        title: "Figure 7. Word order by size of n-gram",
+        about: "Each model learns n-grams of one size only. In the paper it stands on the level below \
+                of the 21-gram model.",
+        ..by_size(runs, 7, &ACCURACY, "share in the original order", paper::SIZE_ACCURACY)?
+    })
+}
+
+pub fn deviation_by_size(runs: &Runs) -> Result<Section> {
+    Ok(Section {
+        id: "figure-8",
+        title: "Figure 8. Confidence by size of n-gram",
+        about: "The same models, by a finer measure: how far the original order's cosine lies above the mean \
+                of all orders.",
+        ..by_size(runs, 8, &DEVIATION, "standard deviations from the mean", paper::SIZE_DEVIATION)?
+    })
+}
+
+fn level_name(level: u32) -> String {
+    (Axis::LEVELS.tick)(level)
+}
+
+fn by_size(
+    runs: &Runs,
+    number: u8,
+    measure: &Measure<Order>,
+    unit: &'static str,
+    published: [[f64; 6]; 4],
+) -> Result<Section> {
+    let groups = sweeps(runs);
+    let chart = |group: &Group<Order>| {
+        let theirs =
+            |(level, values): (u32, [f64; 6])| paper::series(&level_name(level), Some(level as usize), 2, &values);
+        let mut panels =
+            vec![Panel::ours(measure.series(&group.curves)), Panel::paper((0..).zip(published).map(theirs).collect())];
+        for series in panels.iter_mut().flat_map(|panel| &mut panel.series) {
+            // Level 0 is the grey baseline.
+            series.colour = series.colour.and_then(|level| level.checked_sub(1));
+        }
+        figure(&group.name, &caption(group, 10), Marks::Lines, Values { axis: SIZES, measure: unit, panels })
+    };
+    let better = |claim, level: u32, sizes: &[[u32; 2]]| {
+        let check = |group: &Group<Order>, [this, that]: [u32; 2]| {
+            let curve = group.curves.iter().find(|curve| curve.name == level_name(level))?;
+            let subject = format!("{this}-grams against {that}-grams, {}", group.name);
+            Some(measure.difference(curve.at(this), curve.at(that))?.check(subject, Higher))
+        };
+        Finding::new(number, claim, groups.iter().flat_map(|group| sizes.iter().filter_map(|&pair| check(group, pair))))
+    };
+    Ok(Section {
+        figures: groups.iter().map(chart).collect::<Result<_>>()?,
+        findings: vec![
+            better("Level 1 makes better use of small n-grams than of large ones.", 1, &[[2, 7]]),
+            better("Level 2 makes the best use of middling n-grams.", 2, &[[5, 2], [5, 7]]),
+            better("Level 3 makes better use of large n-grams than of small ones.", 3, &[[7, 2]]),
+        ],
+        supply: "for n in 2 3 4 5 6 7; do for l in 0 1 2; do\n  \
+                 hololex train X.corpus -o size-$n-on-$l --window 10 --min-n $n --max-n $n --from RUN/level-$l.h5\n  \
+                 hololex eval order size-$n-on-$l --tests kelly-ordering-sentences.txt --corpus X.corpus --save\n\
+                 done; done\n\
+                 hololex report RUN size-*",
+        ..Section::default()
+    })
+}
+
+/// The results of one-size models that differ only in size, as a curve over sizes for each level.
+fn sweeps(runs: &Runs) -> Vec<Group<'_, Order>> {
+    let mut groups = BTreeMap::new();
+    for Entry { model, record, .. } in runs.order.iter().filter(|entry| entry.record.level.0 > 0) {
+        let (model, level) = (&runs.models[*model], record.level.0);
+        let Some(size) = model.one_size else { continue };
+        let mut family = model.identity.clone();
+        family.retain(|name, _| name != "min_n" && name != "max_n");
+        let group = groups.entry((&record.series, family)).or_insert_with(|| Group::new(&runs.order, record));
+        Curve::among(&mut group.curves, &level_name(level), level as usize).add(size, record);
+    }
+    let mut groups: Vec<Group<Order>> = groups.into_values().collect();
+    let several = groups.len() > 1;
+    for group in &mut groups {
+        let first = group.first();
+        let sizes: Vec<u32> = group.curves.iter().flat_map(|curve| curve.points.keys().copied()).collect();
+        // Random vectors know no n-grams, so the level 0 of any HHM serves every size.
+        for Entry { record, .. } in &runs.order {
+            let (settings, same_tests) = (&record.settings, record.series == first.series);
+            if same_tests && record.level.0 == 0 && settings.model == "hhm" && settings.dim == first.settings.dim {
+                let random = Curve::among(&mut group.curves, &level_name(0), 0);
+                sizes.iter().for_each(|&size| random.add(size, record));
+            }
+        }
+        group.curves.sort_by_key(|curve| curve.colour);
+        if several {
+            group.name += &format!(", window {}, dim {}", first.settings.window, first.settings.dim.get());
+        }
+    }
+    groups
+}
