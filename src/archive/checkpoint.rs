@@ -70,8 +70,8 @@ pub struct Checkpoint<'a> {
 impl<'a> Checkpoint<'a> {
     /// Replaces the checkpoint at `path`. `done` has a 1 for each block that `sums` hold.
     pub fn write(path: &Path, stamp: &Stamp, times: Times, done: &[u8], sums: &[&[i64]]) -> Result<()> {
-        h5::create(path, KIND, |file| {
-            h5::write_attributes(file, &Attributes { stamp: stamp.clone(), times, digest: digest(done, sums) })?;
+        let attributes = Attributes { stamp: stamp.clone(), times, digest: digest(done, sums) };
+        h5::create(path, KIND, &attributes, |file| {
             h5::write_array(file, "done", &[done.len()], done)?;
             (0..)
                 .zip(sums)

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use bytemuck::NoUninit;
 use hdf5::file::LibraryVersion;
-use hdf5::types::{TypeDescriptor, VarLenUnicode};
+use hdf5::types::VarLenUnicode;
 use hdf5::{Dataset, File, FileBuilder, H5Type};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use self::chunks::RowReader;
 use crate::atomic::Draft;
@@ -18,6 +18,9 @@ use crate::error::{At, Error, Result};
 
 /// The version of the layout of levels, checkpoints and utterance spaces.
 pub const FORMAT_VERSION: u64 = 1;
+
+/// The root attributes once more, as JSON. We read these: HDF5 has no checksum for the strings of an attribute.
+const ATTRIBUTES: &str = "attributes";
 
 /// A chunk is the unit of checksumming. This size stays in the cache while it is summed and copied.
 const CHUNK_BYTES: usize = 1 << 18;
@@ -44,7 +47,16 @@ fn builder() -> FileBuilder {
 }
 
 /// Writes a file of this `kind` through `fill`. It appears at `path` only when whole.
-pub fn create(path: &Path, kind: &str, fill: impl FnOnce(&File) -> hdf5::Result<()>) -> Result<()> {
+///
+/// Each field of `attributes` is a number, a flag or a string, and becomes a root attribute.
+pub fn create(
+    path: &Path,
+    kind: &str,
+    attributes: &impl Serialize,
+    fill: impl FnOnce(&File) -> hdf5::Result<()>,
+) -> Result<()> {
+    let Ok(Value::Object(mut fields)) = serde_json::to_value(attributes) else { panic!("attributes are a struct") };
+    fields.extend([("format_version".into(), FORMAT_VERSION.into()), ("kind".into(), kind.into())]);
     let draft = Draft::new(path)?;
     let write = || {
         let mut builder = builder();
@@ -52,7 +64,9 @@ pub fn create(path: &Path, kind: &str, fill: impl FnOnce(&File) -> hdf5::Result<
         builder.fapl().libver_bounds(LibraryVersion::V110, LibraryVersion::V110);
         builder.fcpl().obj_track_times(false);
         let file = builder.create(draft.path())?;
-        write_attributes(&file, &serde_json::json!({ "format_version": FORMAT_VERSION, "kind": kind }))?;
+        fields.iter().try_for_each(|(name, value)| write_attribute(&file, name, value))?;
+        let json = Value::Object(fields).to_string();
+        write_array(&file, ATTRIBUTES, &[json.len()], json.as_bytes())?;
         fill(&file)?;
         file.flush()?;
         file.close()
@@ -72,27 +86,30 @@ pub fn open<T: DeserializeOwned>(path: &Path, kind: &str) -> Result<(File, T)> {
         }
         opened => opened.at(path)?,
     };
-    let mut attributes = read_attributes(&file).at(path)?;
-    let (version, found) = (attributes.remove("format_version"), attributes.remove("kind"));
-    match version.and_then(|version| version.as_u64()) {
-        Some(version) if version > FORMAT_VERSION => {
-            let advice = format!("this hololex reads up to version {FORMAT_VERSION}, so upgrade it");
-            Err(Error::file(path, format!("the file has format version {version}; {advice}")))
-        }
-        Some(_) if found.is_some_and(|found| found == kind) => serde_json::from_value(attributes.into())
-            .map(|attributes| (file, attributes))
-            .map_err(|cause| Error::file(path, format!("its attributes are damaged: {cause}"))),
-        _ => Err(Error::file(path, format!("this HDF5 file is not a hololex {kind} file"))),
+    let foreign = || Error::file(path, format!("this HDF5 file is not a hololex {kind} file"));
+    if !file.attr_names().at(path)?.iter().any(|name| name == "format_version") {
+        return Err(foreign());
     }
+    let version: u64 = file.attr("format_version").and_then(|version| version.read_scalar()).at(path)?;
+    if version > FORMAT_VERSION {
+        let advice = format!("this hololex reads up to version {FORMAT_VERSION}, so upgrade it");
+        return Err(Error::file(path, format!("the file has format version {version}; {advice}")));
+    }
+    let damaged = |cause| Error::file(path, format!("its attributes are damaged: {cause}"));
+    let json = file.dataset(ATTRIBUTES).and_then(|json| json.read_raw::<u8>()).at(path)?;
+    let mut fields: serde_json::Map<_, _> = serde_json::from_slice(&json).map_err(damaged)?;
+    fields.shift_remove("format_version");
+    if fields.shift_remove("kind").is_none_or(|found| found != kind) {
+        return Err(foreign());
+    }
+    Ok((file, serde_json::from_value(fields.into()).map_err(damaged)?))
 }
 
-/// Stores each field of `fields` as a root attribute. A field is a number, a flag or a string.
-pub fn write_attributes(file: &File, fields: &impl Serialize) -> hdf5::Result<()> {
+fn write_attribute(file: &File, name: &str, value: &Value) -> hdf5::Result<()> {
     fn put<T: H5Type>(file: &File, name: &str, value: T) -> hdf5::Result<()> {
         file.new_attr::<T>().create(name)?.write_scalar(&value)
     }
-    let Ok(Value::Object(fields)) = serde_json::to_value(fields) else { panic!("attributes come from a struct") };
-    fields.iter().try_for_each(|(name, value)| match value {
+    match value {
         Value::Null => Ok(()),
         Value::Bool(flag) => put(file, name, *flag),
         Value::String(text) => put(file, name, unicode(text)?),
@@ -102,35 +119,11 @@ pub fn write_attributes(file: &File, fields: &impl Serialize) -> hdf5::Result<()
             _ => put(file, name, number.as_f64().unwrap_or(f64::NAN)),
         },
         Value::Array(_) | Value::Object(_) => panic!("the attribute {name} is not a single value"),
-    })
-}
-
-/// The root attributes of the types that we write. Others, which a user may have added, are passed over.
-fn read_attributes(file: &File) -> hdf5::Result<Map<String, Value>> {
-    let mut fields = Map::new();
-    for name in file.attr_names()? {
-        let attribute = file.attr(&name)?;
-        let value = match attribute.dtype()?.to_descriptor()? {
-            _ if !attribute.is_scalar() => continue,
-            TypeDescriptor::Boolean => attribute.read_scalar::<bool>()?.into(),
-            TypeDescriptor::Integer(_) => attribute.read_scalar::<i64>()?.into(),
-            TypeDescriptor::Unsigned(_) => attribute.read_scalar::<u64>()?.into(),
-            TypeDescriptor::Float(_) => attribute.read_scalar::<f64>()?.into(),
-            TypeDescriptor::VarLenUnicode => string(&attribute.read_scalar()?).into(),
-            _ => continue,
-        };
-        fields.insert(name, value);
     }
-    Ok(fields)
 }
 
 fn unicode(text: &str) -> hdf5::Result<VarLenUnicode> {
     text.parse().map_err(|_| format!("{text:?} holds a NUL character").into())
-}
-
-/// HDF5 does not check that stored strings are UTF-8.
-fn string(text: &VarLenUnicode) -> String {
-    String::from_utf8_lossy(text.as_bytes()).into_owned()
 }
 
 /// How many rows of `row_bytes` make a chunk.
@@ -161,13 +154,14 @@ pub fn array(file: &File, name: &str, shape: &[usize]) -> hdf5::Result<Dataset> 
     }
 }
 
-/// Stores a list of strings. HDF5 cannot checksum these, so the caller keeps a digest.
+/// Stores a list of strings. HDF5 cannot checksum these, so the caller keeps a copy that it can.
 pub fn write_strings(file: &File, name: &str, strings: &[String]) -> hdf5::Result<()> {
     let strings = strings.iter().map(|text| unicode(text)).collect::<hdf5::Result<Vec<_>>>()?;
     file.new_dataset::<VarLenUnicode>().obj_track_times(false).shape(strings.len()).create(name)?.write_raw(&strings)
 }
 
-/// Reads a list of strings.
-pub fn read_strings(file: &File, name: &str) -> hdf5::Result<Vec<String>> {
-    Ok(file.dataset(name)?.read_raw::<VarLenUnicode>()?.iter().map(string).collect())
+/// Whether a stored list of strings is `expected`.
+pub fn holds_strings(file: &File, name: &str, expected: &[String]) -> hdf5::Result<bool> {
+    let stored = file.dataset(name)?.read_raw::<VarLenUnicode>()?;
+    Ok(stored.iter().map(VarLenUnicode::as_bytes).eq(expected.iter().map(String::as_bytes)))
 }

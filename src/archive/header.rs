@@ -5,7 +5,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xxhash_rust::xxh3::Xxh3;
 
 use crate::algebra::{Basis, Dim};
 use crate::corpus::{UNKNOWN, Vocabulary, WordId};
@@ -111,15 +110,5 @@ impl Header {
             [word] => usable(word),
             _ => None,
         })
-    }
-
-    /// A checksum of the words, which HDF5 cannot guard.
-    pub(super) fn words_digest(&self) -> String {
-        let mut hasher = Xxh3::new();
-        for word in self.vocabulary.words() {
-            hasher.update(word.as_bytes());
-            hasher.update(&[0]);
-        }
-        format!("{:032x}", hasher.digest128())
     }
 }

@@ -14,13 +14,13 @@ use crate::error::{At, Error, Result};
 
 const KIND: &str = "level";
 
-/// The words once more, as bytes, for Octave. It cannot read HDF5's strings, nor anything whose name sorts after them.
+/// The words as bytes, which HDF5 can checksum and Octave can read. Neither holds for `/vocabulary/words`.
 const LABELS: &str = "labels";
+const WORDS: &str = "vocabulary/words";
 
 #[derive(Serialize, Deserialize)]
 struct Attributes {
     memory_digest: String,
-    words_digest: String,
     #[serde(flatten)]
     settings: Settings,
 }
@@ -69,12 +69,10 @@ pub fn write_level(path: &Path, header: &Header, memory: &Matrix, parts: &[(&str
     if let Some(row) = memory.first_not_finite() {
         return Err(not_finite(path, header, "memory", row));
     }
-    let attributes =
-        Attributes { memory_digest: digest(memory), words_digest: header.words_digest(), settings: settings.clone() };
+    let attributes = Attributes { memory_digest: digest(memory), settings: settings.clone() };
     let labels = labels(vocabulary);
-    h5::create(path, KIND, |file| {
-        h5::write_attributes(file, &attributes)?;
-        h5::write_strings(file, "vocabulary/words", vocabulary.words())?;
+    h5::create(path, KIND, &attributes, |file| {
+        h5::write_strings(file, WORDS, vocabulary.words())?;
         h5::write_array(file, LABELS, &[labels.len()], &labels)?;
         h5::write_array(file, "vocabulary/counts", &[words], vocabulary.counts())?;
         h5::write_array(file, "placeholder", &[dim], &basis.placeholder)?;
@@ -102,9 +100,10 @@ impl LevelFile {
     /// Opens a level and reads its header.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let (file, Attributes { memory_digest, words_digest, settings }) = h5::open(path, KIND)?;
+        let (file, Attributes { memory_digest, settings }) = h5::open(path, KIND)?;
         let read = || -> hdf5::Result<Header> {
-            let words = h5::read_strings(&file, "vocabulary/words")?;
+            let labels = String::from_utf8(file.dataset(LABELS)?.read_raw()?).or(Err("/labels is not UTF-8"))?;
+            let words: Vec<String> = labels.split_terminator('\0').map(String::from).collect();
             let counts = h5::array(&file, "vocabulary/counts", &[words.len()])?.read_raw()?;
             let array = |name: &str| h5::array(&file, name, &[settings.dim.get()]);
             let permutation = |name: &str| -> hdf5::Result<_> {
@@ -116,9 +115,6 @@ impl LevelFile {
                 group: permutation("permutations/group")?,
             };
             let header = Header { settings, vocabulary: Vocabulary::new(words, counts), basis };
-            if header.words_digest() != words_digest {
-                return Err("the words do not match their checksum".into());
-            }
             if !vector::is_finite(&header.basis.placeholder) {
                 return Err("/placeholder holds a value that is not finite".into());
             }
@@ -227,9 +223,8 @@ impl LevelFile {
         for part in Self::TABLES.into_iter().skip(1).filter(|part| self.has(part)) {
             self.table(part)?;
         }
-        let stored_labels = || self.file.dataset(LABELS)?.read_raw::<u8>();
-        if self.has(LABELS) && stored_labels().at(&self.path)? != labels(&self.header.vocabulary) {
-            return Err(Error::file(&self.path, "/labels does not match the words"));
+        if !h5::holds_strings(&self.file, WORDS, self.header.vocabulary.words()).at(&self.path)? {
+            return Err(Error::file(&self.path, "the file is damaged: the words do not match their checksummed copy"));
         }
         let memory = self.memory()?;
         if digest(&memory) != self.memory_digest {

@@ -17,6 +17,7 @@ use super::Job;
 use crate::archive::{Level, LevelFile, Settings, Times, levels_in};
 use crate::atomic::{self, DRAFT_SUFFIX, Draft};
 use crate::cluster::host;
+use crate::corpus::Corpus;
 use crate::error::{At, Error, Result};
 
 const MANIFEST: &str = "run.json";
@@ -91,6 +92,16 @@ impl Job {
             }
             clash => Ok(clash.is_some()),
         }
+    }
+
+    /// Fails if `folder` keeps a corpus, which this job's would replace, that was made from other text.
+    pub fn check_own_corpus(&self, folder: &Path) -> Result<()> {
+        let path = corpus_path(folder);
+        if Corpus::open(&path).is_ok_and(|kept| kept.digest() != self.corpus.digest()) {
+            let advice = "choose another folder, or replace it with --overwrite";
+            return Err(Error::file(path, format!("it was made from other text or options; {advice}")));
+        }
+        Ok(())
     }
 
     /// Fails if `level` has other settings than this job.

@@ -102,10 +102,9 @@ fn read_table<T: H5Type + Pod + Send + Sync>(
 /// Writes a space. Each field of `settings` becomes a root attribute.
 pub fn write_space(path: &Path, settings: &impl Serialize, contents: &Contents) -> Result<()> {
     let Contents { features, lists, ids, texts, origins, classes } = contents;
-    h5::create(path, KIND, |file| {
+    h5::create(path, KIND, settings, |file| {
         let numbers = |name: &str, values: &[u32]| h5::write_array(file, name, &[values.len()], values);
         let shape = [features.names.len(), features.places.len() / features.names.len()];
-        h5::write_attributes(file, settings)?;
         ["features", "lists", "utterances", "documents"].iter().try_for_each(|name| group(file, name))?;
         features.names.write(file, "features/names")?;
         numbers("features/counts", &features.counts)?;

@@ -81,6 +81,9 @@ impl Args {
         cluster.on_root(|| {
             let claimed = folder.take().map_or_else(|| Folder::claim(&self.output), Ok)?;
             job.check_folder(&self.output, self.overwrite)?;
+            if draft.is_some() && !self.overwrite {
+                job.check_own_corpus(&self.output)?;
+            }
             check_disk(&job, &self.output)?;
             folder.insert(claimed).adopt(&job, self.overwrite)?;
             draft.map_or(Ok(()), Draft::commit).map(|()| log::introduce(&job, placement))

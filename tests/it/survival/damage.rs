@@ -35,8 +35,8 @@ fn a_damaged_checkpoint_costs_only_its_level() {
         restarts(ranks, "damaged");
     }
     // A chunk of zeros, as a crash may leave, satisfies HDF5's checksum.
-    for (edit, cause) in [("f['sums/0'][:32768] = 0", "digest"), ("f.attrs['arithmetic'] = '0-0'", "other arithmetic")]
-    {
+    let other = r#"f['attributes'] = bytearray(bytes(f.pop('attributes')[:]).replace(b'tic":"', b'tic":"0'))"#;
+    for (edit, cause) in [("f['sums/0'][:32768] = 0", "digest"), (other, "other arithmetic")] {
         fs::write(&path, &intact).unwrap();
         rig.scratch.python(&format!("import h5py\nwith h5py.File('run/checkpoint-1.h5', 'r+') as f: {edit}"));
         restarts(1, cause);

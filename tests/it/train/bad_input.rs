@@ -136,6 +136,19 @@ fn another_run_is_replaced_only_when_asked_and_other_files_stay() {
 }
 
 #[test]
+fn a_corpus_in_the_folder_is_replaced_only_when_asked() {
+    let scratch = Scratch::new();
+    scratch.write("a.txt", "Eagles soar.");
+    scratch.write("b.txt", "Birds fly.");
+    std::fs::create_dir(scratch.path("run")).unwrap();
+    scratch.run("prepare a.txt -o run/text.corpus");
+    assert_mentions(&scratch.fail("train b.txt -o run --levels 1"), &["run/text.corpus", "--overwrite"]);
+    assert_eq!(scratch.run("dump run/text.corpus"), "eagles soar\n");
+    scratch.run("train b.txt -o run --levels 1 --overwrite");
+    assert_eq!(scratch.run("dump run/text.corpus"), "birds fly\n");
+}
+
+#[test]
 fn sums_that_overflow_are_refused() {
     // In two dimensions, each convolution makes a vector √2 times as long.
     let scratch = prepared(&"a ".repeat(100));
