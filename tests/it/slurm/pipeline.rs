@@ -65,8 +65,9 @@ impl Slurm {
         wait_for("the queue to empty", || {
             std::thread::sleep(Duration::from_millis(250));
             let queue = self.run("squeue --noheader --format=%i,%r");
-            // A requeued job would wait two minutes.
+            // A requeued job would wait two minutes. Within the same second, its node would refuse it as revoked.
             for job in queue.lines().filter_map(|line| line.strip_suffix(",BeginTime")) {
+                std::thread::sleep(Duration::from_secs(2));
                 self.script("run")
                     .args(["scontrol", "update", &format!("JobId={job}"), "StartTime=now"])
                     .output()
