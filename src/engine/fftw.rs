@@ -124,6 +124,24 @@ fn mirrored<S: Simd>(simd: S, mut values: S::c32s) -> S::c32s {
 }
 
 impl Task {
+    /// Does every frequency.
+    #[inline(always)]
+    fn all<S: Simd>(&self, simd: S, fetcher: &mut Fetcher) {
+        let bins = self.dim / 2 + 1;
+        // The largest frequency may be its own mirror image, so it is never part of a register.
+        let whole = (bins - 1) / S::C32_LANES * S::C32_LANES;
+        // SAFETY: only `Machine` makes tasks, from whole spectra.
+        unsafe {
+            for k in (0..whole).step_by(S::C32_LANES) {
+                self.frequencies(simd, k);
+                fetcher.advance(1);
+            }
+            for k in whole..bins {
+                self.frequencies(pulp::Scalar::new(), k);
+            }
+        }
+    }
+
     /// Does one register's worth of frequencies from `k` on, all of them at most `dim / 2`.
     ///
     /// # Safety
@@ -182,19 +200,27 @@ impl pulp::WithSimd for Pass<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self(task, fetcher) = self;
-        let bins = task.dim / 2 + 1;
-        // The largest frequency may be its own mirror image, so it is never part of a register.
-        let whole = (bins - 1) / S::C32_LANES * S::C32_LANES;
-        // SAFETY: only `Machine` makes tasks, from whole spectra.
-        unsafe {
-            for k in (0..whole).step_by(S::C32_LANES) {
-                task.frequencies(simd, k);
-                fetcher.advance(1);
-            }
-            for k in whole..bins {
-                task.frequencies(pulp::Scalar::new(), k);
-            }
+        // Each arm is the same loop. For the listed tasks the compiler knows every branch. The tokens of a task serve
+        // first as a pattern, then as a value.
+        macro_rules! specialize {
+            ($($known:tt),*) => {
+                match (task.source, task.impulse, task.factor, task.plus, task.total, task.keep) {
+                    $($known => {
+                        let (source, impulse, factor, plus, total, keep) = $known;
+                        Task { dim: task.dim, source, impulse, factor, plus, total, keep }.all(simd, fetcher)
+                    })*
+                }
+            };
         }
+        use {Part::Product, Source::Apart, Source::Together};
+        specialize!(
+            (Apart(first), true, Some(word), None, None, Some((Product, to))),
+            (Together(chain), true, Some(word), None, None, Some((Product, to))),
+            (Together(chain), true, Some(word), None, Some(total), Some((Product, to))),
+            (Together(chain), false, Some(word), Some(plus), Some(total), Some((Product, to))),
+            (Together(chain), false, Some(word), Some(plus), Some(total), None),
+            any
+        );
     }
 }
 

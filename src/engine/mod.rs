@@ -48,7 +48,7 @@ use crate::corpus::WordId;
 use crate::{Error, Result};
 
 /// The rows of this many of the most frequent words stay in the cache, so fetching them ahead only costs time.
-pub const CACHED_WORDS: usize = 64;
+pub const CACHED_WORDS: usize = 16;
 
 /// Which engine to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -79,10 +79,11 @@ impl Model {
     /// The most tokens in a block: a fraction of a second's work, or a few seconds' for the dearest models.
     pub fn largest_block(&self) -> u64 {
         match self.order {
-            // Enough sentences to fill the lanes with ones of like length.
+            // Enough sentences to fill the lanes with ones of like length. In a wide window the longest cost the most.
             Some(ngrams) => {
                 let window = ngrams.window();
-                (1 << 24) / ngrams.plan(2 * window + 1, window..window + 1).transforms().max(1 << 8) as u64
+                let transforms = if window > 16 { 1 << 26 } else { 1 << 24 };
+                transforms / ngrams.plan(2 * window + 1, window..window + 1).transforms().max(1 << 8) as u64
             }
             // Enough tokens that a row of sums serves many while it is in the cache.
             None if self.indexing.is_some() => 1 << 19,
