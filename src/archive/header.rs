@@ -107,7 +107,8 @@ impl Header {
     pub fn find(&self, text: &str) -> Option<WordId> {
         let usable = |word: &str| self.vocabulary.id(word).filter(|&id| self.usable(id, 1));
         usable(text).or_else(|| match self.settings.rules.words(text).as_slice() {
-            [word] => usable(word),
+            // The rules drop symbols, but `C++` and `$5` do not mean `c` and `5`.
+            [word] if !text.contains(['+', '#', '$', '%', '&', '@', '=', '/']) => usable(word),
             _ => None,
         })
     }

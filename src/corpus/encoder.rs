@@ -1,11 +1,11 @@
 //! One thread's way from text to tokens with provisional ids.
 //!
 //! The words of a chunk between white space depend on that chunk alone, and a few thousand chunks make up most of any
-//! text. So a cache from a chunk's bytes to its ids spares nearly all the work of the rules and the lexicon.
+//! text. So a cache from a chunk's bytes to its ids spares nearly all the work of the rules and the interner.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::lexicon::Lexicon;
+use super::interner::Interner;
 use super::{Token, WordId};
 use crate::text::{Piece, Rules};
 use crate::{Error, Result};
@@ -62,7 +62,7 @@ pub struct Encoded {
 
 pub struct Encoder<'a> {
     rules: Rules,
-    lexicon: &'a Lexicon,
+    interner: &'a Interner,
     cache: Vec<Slot>,
     /// A sentence, with room to read a whole key at its last byte.
     padded: Vec<u8>,
@@ -77,8 +77,8 @@ fn before_space(bytes: u64) -> usize {
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(rules: Rules, lexicon: &'a Lexicon) -> Self {
-        Self { rules, lexicon, cache: bytemuck::zeroed_vec(1 << SLOT_BITS), padded: Vec::new(), chunks: Vec::new() }
+    pub fn new(rules: Rules, interner: &'a Interner) -> Self {
+        Self { rules, interner, cache: bytemuck::zeroed_vec(1 << SLOT_BITS), padded: Vec::new(), chunks: Vec::new() }
     }
 
     pub fn encode(&mut self, piece: &Piece) -> Result<Encoded> {
@@ -167,7 +167,7 @@ impl<'a> Encoder<'a> {
         let mut fits = true;
         self.rules.for_each_word(chunk, |word| {
             fits &= word.len() <= MAX_WORD;
-            tokens.push(Token::new(self.lexicon.id(word), false));
+            tokens.push(Token::new(self.interner.id(word), false));
         });
         fits.then_some(())
     }

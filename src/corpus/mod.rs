@@ -3,7 +3,7 @@
 mod encoder;
 mod file;
 mod format;
-mod lexicon;
+mod interner;
 mod prepare;
 mod summary;
 mod token;

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use rustc_hash::FxHashSet;
 
 use super::encoder::{Encoded, Encoder};
-use super::lexicon::Lexicon;
+use super::interner::Interner;
 use super::summary::{Histogram, ListUse, Summary};
 use super::writer::Writer;
 use super::{Corpus, UNKNOWN};
@@ -73,10 +73,14 @@ impl Tally {
 /// The words of a fixed vocabulary, as `options` would find them in text.
 fn listed_words(path: &Path, options: &PrepareOptions) -> Result<(Vec<String>, ListUse)> {
     let (mut words, mut used) = (FxHashSet::default(), ListUse::default());
-    for entry in text::read_word_list(path, options.read.encoding)?.iter().filter(|entry| !entry.is_empty()) {
-        // A spreadsheet puts a comma or a semicolon before the next column, but `1,000` is one word.
-        let column = entry.split([',', ';']).next().filter(|first| !first.ends_with(|c: char| c.is_ascii_digit()));
-        let entry = column.filter(|_| !options.rules.tokenized).unwrap_or(entry);
+    let mut entries = text::read_word_list(path, options.read.encoding)?;
+    entries.retain(|entry| !entry.is_empty());
+    // A spreadsheet puts a comma or a semicolon before the next column, but in a plain list `1,000` is one word.
+    let columns = 2 * entries.iter().filter(|entry| entry.contains([',', ';'])).count() > entries.len();
+    let may_end = |first: &&str| columns || !options.rules.tokenized && !first.ends_with(|c: char| c.is_ascii_digit());
+    let headed = entries[0].to_lowercase().split_once([',', ';']).is_some_and(|(first, _)| first == "word");
+    for entry in &entries[usize::from(columns && headed)..] {
+        let entry = entry.split([',', ';']).next().filter(may_end).unwrap_or(entry);
         used.entries += 1;
         match <[String; 1]>::try_from(options.rules.words(entry)) {
             Ok([word]) => used.repeated += usize::from(!words.insert(word)),
@@ -113,27 +117,27 @@ pub fn prepare(inputs: &[PathBuf], output: &Path, options: &PrepareOptions) -> R
     let mut pieces = Pieces::open_without(inputs, &options.read, options.vocabulary.as_deref())?;
     let (list, vocabulary_list) =
         options.vocabulary.as_ref().map(|path| listed_words(path, options)).transpose()?.unzip();
-    let lexicon = Lexicon::new(list.as_deref());
+    let interner = Interner::new(list.as_deref());
     let mut tally =
         Tally { writer: Writer::new(output)?, counts: Vec::new(), lengths: Histogram::new(), open: 0, wordless: 0 };
     let idle = Mutex::new(Vec::new());
     let encode = |piece: &text::Piece| {
-        lexicon.check_room()?;
+        interner.check_room()?;
         let encoder = idle.lock().expect("no thread panics").pop();
-        let mut encoder = encoder.unwrap_or_else(|| Encoder::new(options.rules, &lexicon));
+        let mut encoder = encoder.unwrap_or_else(|| Encoder::new(options.rules, &interner));
         let encoded = encoder.encode(piece);
         idle.lock().expect("no thread panics").push(encoder);
         encoded
     };
-    pieces.process(encode, |encoded| tally.add(&encoded, lexicon.len()))?;
+    pieces.process(encode, |encoded| tally.add(&encoded, interner.len()))?;
     drop(idle);
-    lexicon.check_room()?;
+    interner.check_room()?;
 
-    let (sentences, distinct) = (tally.lengths.sentences(), lexicon.len() - 1);
+    let (sentences, distinct) = (tally.lengths.sentences(), interner.len() - 1);
     if sentences == 0 {
         return Err(no_words(inputs, &pieces));
     }
-    let (vocabulary, rows) = lexicon.choose(&tally.counts, options.max_words, options.min_count);
+    let (vocabulary, rows) = interner.choose(&tally.counts, options.max_words, options.min_count);
     let tokens = vocabulary.counts().iter().sum();
     let unknown_tokens =
         vocabulary.words().iter().position(|word| word == UNKNOWN).map_or(0, |row| vocabulary.counts()[row]);

@@ -23,7 +23,7 @@ pub(super) fn name_of(path: &Path) -> &Path {
 }
 
 /// The first `count` bytes of `bytes`, or all if there are fewer, and the stream as it was.
-pub(super) fn peek(mut bytes: Bytes, count: usize) -> io::Result<(Vec<u8>, Bytes)> {
+pub fn peek(mut bytes: Bytes, count: usize) -> io::Result<(Vec<u8>, Bytes)> {
     let mut head = Vec::with_capacity(count);
     bytes.by_ref().take(count as u64).read_to_end(&mut head)?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(bytes))))

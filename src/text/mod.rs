@@ -19,6 +19,7 @@ pub mod table;
 mod walk;
 
 pub use bytes::open;
+pub(crate) use bytes::peek;
 pub use decode::read_to_string;
 pub use encoding_rs::Encoding;
 pub use indexed::read_word_list;

@@ -10,6 +10,8 @@ use super::decode::count_lines;
 use super::{Rules, conllu, indexed, prose};
 use crate::{Error, Result};
 
+const BROKEN: &str = "\u{ad}\n";
+
 /// How a file marks its sentences.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -100,6 +102,10 @@ impl Piece {
     /// A treebank gives its sentences as they were written or, if `rules` take tokenized text, its own words.
     pub fn for_each_sentence(&self, rules: Rules, mut visit: impl FnMut(Span) -> Result<()>) -> Result<()> {
         match self.format {
+            // A soft hyphen at the end of a line joins the two halves of a word.
+            Format::Prose | Format::Paragraphs if self.text.contains(BROKEN) => self.sentences().try_for_each(|span| {
+                visit(Span { text: &span.text.split(BROKEN).map(str::trim_start).collect::<String>(), ..span })
+            }),
             Format::Prose | Format::Paragraphs | Format::Lines => self.sentences().try_for_each(visit),
             Format::Conllu => conllu::sentences(self).try_for_each(|sentence| {
                 let sentence = sentence?;

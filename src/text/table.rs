@@ -46,12 +46,21 @@ pub struct Table {
     path: PathBuf,
     /// The rows in order.
     pub rows: Vec<Row>,
+    /// The lines that [`Table::select`] took for titles or headings.
+    pub headings: Vec<u64>,
 }
 
-/// The words of a list: one on each line, or a table's first column, or its column headed `word`.
-pub fn words(path: &Path) -> Result<Vec<String>> {
-    let table = Table::read(path, 1)?.select(&[Column::WORD])?;
-    Ok(table.rows.into_iter().flat_map(|row| row.cells).collect())
+/// The words of a set, however they are laid out: those under the heading `word`, or else all that a file holds.
+/// Numbers after a line's first word are counts, not words.
+pub fn word_set(path: &Path) -> Result<Vec<String>> {
+    let table = Table::read(path, 1)?;
+    let listed = table.clone().select(&[Column::WORD]).ok().filter(|listed| !listed.headings.is_empty());
+    let words = |row: Row| {
+        let line = row.cells.join(" ");
+        let words = line.split(|c: char| c.is_whitespace() || SEPARATORS.contains(&c)).filter(|word| !word.is_empty());
+        Vec::from_iter(words.enumerate().filter(|(at, word)| *at == 0 || decimal(word).is_none()).map(|(_, word)| word.into()))
+    };
+    Ok(listed.unwrap_or(table).rows.into_iter().flat_map(words).collect())
 }
 
 impl Table {
@@ -75,7 +84,10 @@ impl Table {
                 // A spreadsheet keeps a line of spaced values in one cell, and may quote it and pad the row.
                 let whole = cut(&lines, padding(&sample).unwrap_or('\t'));
                 let spaced: Vec<Row> = whole.iter().map(Row::at_spaces).collect();
-                if mostly_wide(&spaced, 2) { spaced } else { whole }
+                // In a list of words, `white rabbit` is one entry, but `rabbit 12` has a count.
+                let counted = spaced.iter().filter(|row| row.cells.get(1).is_some_and(|cell| decimal(cell).is_some()));
+                let columns = if width == 1 { counted.count() * 2 > spaced.len() } else { mostly_wide(&spaced, 2) };
+                if columns { spaced } else { whole }
             }
         };
         let widest =
@@ -88,7 +100,7 @@ impl Table {
             let mut filled = filled.iter();
             row.cells.retain(|_| filled.next() == Some(&true));
         }
-        Ok(Self { path: path.into(), rows })
+        Ok(Self { path: path.into(), rows, headings: Vec::new() })
     }
 
     /// The data rows, each with exactly the cells of `columns`, none of them empty. Titles and headings are left out.
@@ -99,6 +111,8 @@ impl Table {
         // In a plain list, `word` further down is a word.
         let reach = if columns.len() == 1 { titles + 1 } else { PREAMBLE };
         let heading = top.iter().take(reach).enumerate().find_map(|(at, row)| Some((at + 1, row.places(columns)?)));
+        // And a row of one cell is a word too, even above rows that have notes.
+        let titles = if columns.len() == 1 { 0 } else { titles };
         let (start, places) = heading.unwrap_or((titles, (0..columns.len()).collect()));
         let is_label = |row: &Row| {
             columns.iter().zip(&places).any(|(column, &place)| {
@@ -107,7 +121,7 @@ impl Table {
         };
         // Headings that are not known by name still show where a number should be.
         let unknown_heading = start == titles && top.get(start).is_some_and(is_label);
-        self.rows.drain(..start + usize::from(unknown_heading));
+        self.headings = self.rows.drain(..start + usize::from(unknown_heading)).map(|row| row.line).collect();
         if self.rows.is_empty() {
             return Err(Error::file(&self.path, "the file has headings but no data"));
         }
@@ -185,18 +199,23 @@ impl Row {
         Self { line: self.line, cells: cells.map(String::from).collect() }
     }
 
-    /// Where each column is, if this row names them all. A whole name counts before a part of a longer heading.
+    /// Where each column is, if this row names them all. A whole name counts before one word of a longer heading, and
+    /// of those `prime_word` before `prime_type`.
     fn places(&self, columns: &[Column]) -> Option<Vec<usize>> {
-        let plain = |cell: &String| cell.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
-        let headings: Vec<String> = self.cells.iter().map(plain).collect();
+        let cells: Vec<String> = self.cells.iter().map(|cell| cell.to_lowercase()).collect();
+        let headings: Vec<Vec<&str>> = cells.iter().map(|cell| cell.split(|c: char| !c.is_alphanumeric()).collect()).collect();
         let mut places = Vec::new();
         for column in columns {
-            let find = |fits: fn(&str, &str) -> bool| {
+            let find = |fits: fn(&[&str], &str) -> bool| {
                 let free = || (0..headings.len()).filter(|place| !places.contains(place));
                 column.names().iter().find_map(|name| free().find(|&place| fits(&headings[place], name)))
             };
-            let in_part = || find(|heading, name| heading.contains(name)).filter(|_| columns.len() > 1);
-            let place = find(|heading, name| heading == name).or_else(in_part)?;
+            let in_part = || {
+                let of_words = find(|parts, name| parts.contains(&name) && parts.contains(&"word"));
+                let joined = |parts: &[&str], name: &str| parts.contains(&name) || parts.windows(2).any(|two| two.concat() == name);
+                of_words.or_else(|| find(joined)).filter(|_| columns.len() > 1)
+            };
+            let place = find(|parts, name| parts.concat() == name).or_else(in_part)?;
             places.push(place);
         }
         Some(places)
@@ -215,10 +234,14 @@ fn padding(lines: &[(u64, &str)]) -> Option<char> {
     SEPARATORS.into_iter().find(|&by| lines.iter().all(|(_, line)| line.starts_with(by) || line.ends_with(by)))
 }
 
+/// Whether a cell is what R, pandas or a spreadsheet writes for a missing number.
+pub fn is_missing(cell: &str) -> bool {
+    ["na", "n/a", "nan", "inf", "infinity", "null", "none"].contains(&cell.to_lowercase().as_str()) || cell.starts_with('#')
+}
+
 /// Whether a cell where a number belongs names its column, rather than being a missing or a spoilt number.
 fn is_heading(cell: &str) -> bool {
-    let missing = ["na", "n/a", "nan", "inf", "infinity", "null", "none"].contains(&cell.to_lowercase().as_str());
-    cell.starts_with(char::is_alphabetic) && !missing && !cell.split(' ').any(|part| decimal(part).is_some())
+    cell.starts_with(char::is_alphabetic) && !is_missing(cell) && !cell.split(' ').any(|part| decimal(part).is_some())
 }
 
 fn decimal(cell: &str) -> Option<f64> {
@@ -306,6 +329,18 @@ mod tests {
             let rows = select(text, &[Column::WORD]).unwrap().rows;
             assert_eq!(rows.into_iter().flat_map(|row| row.cells).collect::<Vec<_>>(), ["sword", "word"], "{text:?}");
         }
+    }
+
+    #[test]
+    fn no_entry_of_a_list_passes_for_a_title_or_a_heading() {
+        let cells = |text, columns: &[Column]| {
+            select(text, columns).unwrap().rows.iter().map(|row| row.cells.join("+")).collect::<Vec<_>>().join("|")
+        };
+        assert_eq!(cells("a\nb\tnote\nc\tnote\n", &[Column::WORD]), "a|b|c");
+        assert_eq!(cells("alice\nwhite rabbit\nmock turtle\n", &[Column::WORD]), "alice|white rabbit|mock turtle");
+        let pair = [Column::Text(&["prime", "cue"]), Column::Text(&["target"])];
+        assert_eq!(cells("a,b\nrescue,target\nc,d\n", &pair), "a+b|rescue+target|c+d");
+        assert_eq!(cells("prime_type,prime_word,target_word\nsame,a,b\n", &pair), "a+b");
     }
 
     #[test]

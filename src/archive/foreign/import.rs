@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::lines::Syntax;
 use super::{Entries, Format, binary, checked_dim, lines, npy, word2vec_header};
@@ -17,7 +18,7 @@ use crate::error::{At, Error, Result};
 use crate::text;
 
 /// How many bytes are looked at to tell the format.
-const HEAD: u64 = 1 << 20;
+const HEAD: usize = 1 << 20;
 
 /// How to read a file of vectors.
 #[derive(Clone, Debug, Default)]
@@ -56,6 +57,7 @@ pub fn import(input: &Path, output: &Path, options: &ImportOptions) -> Result<Im
     if entries.words.is_empty() {
         return Err(Error::file(input, "the file holds no vectors"));
     }
+    compose(&mut entries.words);
     if options.fold_case {
         entries.words.iter_mut().for_each(|word| *word = word.to_lowercase());
     }
@@ -88,17 +90,21 @@ impl Entries {
     }
 }
 
-/// The first bytes of `source`, and the stream as it was.
-fn peek(mut source: impl Read) -> io::Result<(Vec<u8>, impl Read)> {
-    let mut head = Vec::new();
-    source.by_ref().take(HEAD).read_to_end(&mut head)?;
-    Ok((head.clone(), Cursor::new(head).chain(source)))
+/// Gives accents the composed form that corpora and queries have, unless the file has that form as a word too.
+fn compose(words: &mut [String]) {
+    let given: FxHashSet<String> = words.iter().filter(|word| !word.is_ascii()).cloned().collect();
+    for word in words.iter_mut().filter(|word| !is_nfc(word)) {
+        let composed: String = word.nfc().collect();
+        if !given.contains(&composed) {
+            *word = composed;
+        }
+    }
 }
 
 fn read(path: &Path, options: &ImportOptions) -> Result<(Format, Entries)> {
     // Only a byte-order mark starts any decoding, so the binary formats pass unchanged.
-    let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text::open(path)?);
-    let (head, source) = peek(source).at(path)?;
+    let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text::open(path.to_owned())?);
+    let (head, source) = text::peek(Box::new(source), HEAD).at(path)?;
     let format = options.format.map_or_else(|| detect(&head).map_err(|cause| Error::file(path, cause)), Ok)?;
     if options.words.is_some() && format != Format::Npy {
         return Err(Error::file(path, format!("--words is for an .npy matrix, but this is {format}")));

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::spreadsheet::unguard;
 use super::{Entries, Format, checked_dim, word2vec_header};
+use crate::text::table::is_missing;
 use crate::error::{At, Error, Result};
 
 /// The bytes that are read, and then parsed in parallel, at a time.
@@ -80,8 +81,8 @@ impl Syntax {
         }
         let counts_from = |start: usize| rest.iter().zip(start..).all(|(field, number)| *field == number.to_string());
         let labels_words = ["", "word", "words", "token", "term"].contains(&label.to_lowercase().as_str());
-        rest.iter().all(|field| self.number(field).is_none() && field != "NA")
-            || labels_words && (counts_from(0) || counts_from(1))
+        rest.iter().all(|field| self.number(field).is_none() && !is_missing(field))
+            || (labels_words || rest.len() >= 4) && (counts_from(0) || counts_from(1))
     }
 
     /// Puts the values of `line` in `out`, and returns its word.

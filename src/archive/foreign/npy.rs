@@ -12,7 +12,8 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Where the words of the matrix at `path` are: `vectors.words.txt` for `vectors.npy`.
 pub fn word_list_path(path: &Path) -> PathBuf {
-    path.with_extension("words.txt")
+    let packed = path.extension().is_some_and(|ending| ["gz", "xz", "zst", "bz2"].iter().any(|known| ending == *known));
+    if packed { word_list_path(&path.with_extension("")) } else { path.with_extension("words.txt") }
 }
 
 /// All that comes before the values of a matrix of little-endian 32-bit floats.

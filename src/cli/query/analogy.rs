@@ -32,7 +32,7 @@ fn read(file: &Path) -> Result<Vec<[String; 3]>> {
     let mut table = Table::read(file, COLUMNS.len())?;
     // Published lists name their sections in lines such as `: family`.
     table.rows.retain(|row| row.cells.len() >= COLUMNS.len() || !row.cells[0].starts_with(':'));
-    Ok(rows(&table.select(&COLUMNS)?))
+    rows(file, table, COLUMNS)
 }
 
 impl Args {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::archive::foreign::spreadsheet::unguard;
 use crate::archive::{Level, LevelFile, level_path, levels_in};
 use crate::query::{Answer, Lexicon, Match};
-use crate::text::table::{self, Table};
+use crate::text::table::{Column, Table};
 use crate::{Error, Result};
 
 /// A level's answers, in the order of the questions.
@@ -77,14 +77,16 @@ pub struct Words {
 
 impl Words {
     pub fn read(&self) -> Result<Vec<String>> {
-        let listed = |file: &Path| Ok(table::words(file)?.iter().map(|word| unguard(word).into()).collect());
+        let listed = |file: &Path| Ok(rows(file, Table::read(file, 1)?, [Column::WORD])?.into_flattened());
         self.file.as_deref().map_or_else(|| Ok(self.words.clone()), listed)
     }
 }
 
-/// The rows of a table of `N` columns.
-pub fn rows<const N: usize>(table: &Table) -> Vec<[String; N]> {
-    table.rows.iter().map(|row| std::array::from_fn(|column| unguard(&row.cells[column]).into())).collect()
+/// The `columns` of each row of the `table` in `file`. Lines that are passed over are named.
+pub fn rows<const N: usize>(file: &Path, table: Table, columns: [Column; N]) -> Result<Vec<[String; N]>> {
+    let table = table.select(&columns)?;
+    table.headings.iter().for_each(|line| eprintln!("{}, line {line}: taken for a heading", file.display()));
+    Ok(table.rows.iter().map(|row| std::array::from_fn(|column| unguard(&row.cells[column]).into())).collect())
 }
 
 /// The words of the command line, `N` at a time.

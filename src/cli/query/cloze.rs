@@ -28,8 +28,8 @@ pub struct Args {
 }
 
 fn read(file: &Path) -> Result<Vec<Cloze>> {
-    let text = text::read_to_string(file)?.replace("\r\n", "\n");
-    let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim));
+    let text = text::read_to_string(file)?;
+    let lines = (1..).zip(text.lines().map(str::trim));
     let lines =
         lines.filter(|(_, line)| line.contains(|c: char| c == '_' || c.is_alphanumeric()) && !line.starts_with("# "));
     let sentences = lines.map(|(number, line)| line.parse().map_err(|cause| Error::line(file, number, cause)));

@@ -31,7 +31,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let pairs = match &self.file {
-            Some(file) => rows(&Table::read(file, COLUMNS.len())?.select(&COLUMNS)?),
+            Some(file) => rows(file, Table::read(file, COLUMNS.len())?, COLUMNS)?,
             None => groups(&self.words)?,
         };
         let answers = self.levels.ask(|lexicon| lexicon.with_table(&self.vectors.table).cosines(&pairs))?;

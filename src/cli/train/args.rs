@@ -106,7 +106,7 @@ impl ModelArgs {
     /// The request, with stop words read by the corpus's `rules`.
     pub fn request(&self, rules: Rules) -> Result<Request> {
         let Self { model: kind, information, window, min_n, max_n, open, nonzeros, frequency_weight, .. } = *self;
-        let listed = self.stop_words.as_deref().map(table::words).transpose()?;
+        let listed = self.stop_words.as_deref().map(table::word_set).transpose()?;
         // An entry also stands for itself, since a treebank may hold words that the rules would cut.
         let spellings = |entry: String| rules.words(&entry).into_iter().chain([entry]);
         let listed = listed.map(|entries| StopWords::Listed(entries.into_iter().flat_map(spellings).collect()));

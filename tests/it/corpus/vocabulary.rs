@@ -41,6 +41,14 @@ fn a_fixed_list_is_kept_whole() {
 }
 
 #[test]
+fn a_list_from_a_spreadsheet_keeps_words_that_end_in_a_digit() {
+    let scratch = Scratch::new();
+    scratch.write("in.txt", "the word mp3 1984\n");
+    scratch.write("list.csv", "word,n\nthe,5\n1984,7\nmp3,2\n");
+    assert_eq!(prepared(&scratch, "in.txt --vocabulary list.csv").0, "the <unk> mp3 1984\n");
+}
+
+#[test]
 fn vocabularies_pass_two_to_the_16() {
     let text = (0..70_000).map(|n| format!("w{n} x{}", n % 7)).collect::<Vec<_>>().join("\n");
     assert!(read(&text, "") == text.replace('\n', " | "));

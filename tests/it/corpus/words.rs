@@ -46,3 +46,8 @@ fn case_and_tokenized_text_can_be_kept() {
         "He did n't , New_York . | -LRB- a. a"
     );
 }
+
+#[test]
+fn a_soft_hyphen_at_the_end_of_a_line_joins_a_word() {
+    assert_eq!(read("A beauti\u{ad}\n  ful day.", "--sentences prose"), "a beautiful day");
+}

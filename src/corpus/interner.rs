@@ -34,7 +34,7 @@ fn word_at(text: &str, start: u32) -> &str {
     &rest[..rest.bytes().position(|byte| byte == b'\n').unwrap_or(rest.len())]
 }
 
-pub struct Lexicon {
+pub struct Interner {
     shards: Vec<Mutex<Shard>>,
     words: AtomicUsize,
     text_bytes: AtomicUsize,
@@ -42,15 +42,15 @@ pub struct Lexicon {
     fixed: bool,
 }
 
-impl Lexicon {
-    /// A lexicon of `<unk>` alone that takes in each new word, or one of exactly the words in `list`.
+impl Interner {
+    /// An interner of `<unk>` alone that takes in each new word, or one of exactly the words in `list`.
     pub fn new(list: Option<&[String]>) -> Self {
         let shards = std::iter::repeat_with(Mutex::default).take(SHARDS).collect();
-        let lexicon = Self { shards, words: 0.into(), text_bytes: 0.into(), fixed: false };
+        let interner = Self { shards, words: 0.into(), text_bytes: 0.into(), fixed: false };
         for word in [UNKNOWN].into_iter().chain(list.unwrap_or_default().iter().map(String::as_str)) {
-            lexicon.id(word);
+            interner.id(word);
         }
-        Self { fixed: list.is_some(), ..lexicon }
+        Self { fixed: list.is_some(), ..interner }
     }
 
     /// The number of ids given out.
