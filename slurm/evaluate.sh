@@ -37,7 +37,7 @@ evaluations() {
 }
 
 wanted() {
-    [[ -z $chosen || " $chosen " == *" $1 "* ]] && known=1
+    [[ -z $chosen || " $chosen " == *" $1 "* ]]
 }
 
 # has_words NAME WORD...: whether the level has the words that an evaluation needs.
@@ -64,12 +64,14 @@ evaluate() {
 }
 
 if [[ -d $target ]]; then levels=("$target"/level-*.h5); else levels=("$target"); fi
-failed='' known=''
+for name in "${@:3}"; do
+    [[ $name =~ ^(pos|pairs|types|order|sentence|similarity|analogy)$ ]] || { echo "no evaluation is called $name" >&2 && exit 2; }
+done
+failed=''
 for level in "${levels[@]}"; do
     number=$("$HOLOLEX" info "$level" --json | sed -n 's/^ *"level": \([0-9]*\).*/\1/p')
     evaluations
 done
-[[ $known ]] || failed="  none of these applies: $chosen"$'\n'
 if [[ $failed ]]; then
     printf '\nThese evaluations failed:\n%s' "$failed" >&2
     exit 1

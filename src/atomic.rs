@@ -1,13 +1,13 @@
 //! Files that appear under their name only when whole: write a draft, sync it, rename it.
 
 use std::fs::{self, File, Permissions};
-use std::io::{BufWriter, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{BufWriter, ErrorKind, Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, PersistError};
 
-use crate::error::{At, Result};
+use crate::error::{At, Error, Result};
 
 /// How the name of every draft ends.
 pub const DRAFT_SUFFIX: &str = ".partial";
@@ -84,6 +84,35 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> std::io::Result<(
     let draft = Draft::new(path)?;
     write_to(draft.file())?;
     draft.commit()
+}
+
+/// Checks, before the work is done, that `output` can be written and is none of the `inputs`. Anything but an empty
+/// file that is there already stays, with the message `refusal`, unless `may_replace` allows otherwise.
+pub fn check_output<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+    may_replace: impl FnOnce() -> bool,
+    refusal: &str,
+) -> Result<()> {
+    let Ok(found) = output.metadata() else { return Draft::new(output).map(drop) };
+    let is_output = |input: &Path| input.metadata().is_ok_and(|it| (it.dev(), it.ino()) == (found.dev(), found.ino()));
+    if found.is_dir() {
+        Err(Error::file(output, "this is a folder; name a file to write"))
+    } else if found.is_file() && inputs.into_iter().any(is_output) {
+        Err(Error::file(output, "this is an input; write to another file"))
+    } else if found.is_file() && found.len() == 0 || may_replace() {
+        Ok(())
+    } else {
+        Err(Error::file(output, refusal))
+    }
+}
+
+/// Whether `path` is a regular file that has `mark` within its first 256 bytes.
+pub fn is_marked(path: &Path, mark: &str) -> bool {
+    let mut start = Vec::new();
+    path.is_file()
+        && File::open(path).and_then(|file| file.take(256).read_to_end(&mut start)).is_ok()
+        && memchr::memmem::find(&start, mark.as_bytes()).is_some()
 }
 
 /// The folder that holds `path`.

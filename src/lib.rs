@@ -1,10 +1,24 @@
-//! Holographic word vectors and random indexing.
+//! Holographic word vectors (the Hierarchical Holographic Model, BEAGLE) and random indexing.
+//!
+//! | to | start at |
+//! |---|---|
+//! | make a corpus from text | [`corpus::prepare`] |
+//! | train levels | [`train`] |
+//! | read a level's vectors | [`archive::LevelFile`] |
+//! | ask for neighbours, cosines, analogies or cloze | [`query::Lexicon`] |
+//! | move vectors in and out | [`archive::foreign`] |
+//! | make one level from several | [`combine::combine`] |
+//! | run the paper's experiments | [`eval`], [`report`] |
+//! | index and search sentences | [`utterance`] |
+//!
+//! Work runs on rayon's global pool. No result depends on its size.
 
 pub mod algebra;
 pub mod archive;
 pub mod atomic;
 pub mod cli;
 pub mod cluster;
+pub mod combine;
 pub mod corpus;
 pub mod engine;
 pub mod error;

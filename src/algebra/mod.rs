@@ -7,7 +7,9 @@ mod permutation;
 pub mod random;
 pub mod simd;
 pub mod sparse;
+pub mod spelling;
 pub mod vector;
+pub mod whitening;
 
 use serde::{Deserialize, Serialize};
 

@@ -30,7 +30,7 @@ impl fmt::Display for Level {
 /// How a level was made. Each field is a root attribute of its file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
-    /// `hhm`, `beagle`, `ri` or `imported`.
+    /// `hhm`, `beagle`, `ri`, `imported` or `combined`.
     pub model: String,
     /// The level's number.
     pub level: Level,

@@ -154,6 +154,11 @@ impl LevelFile {
         self.file.link_exists(name)
     }
 
+    /// The table that holds order information as it was learned. BEAGLE and combined levels keep that apart.
+    pub fn order_table(&self) -> &'static str {
+        if self.has("order") { "order" } else { "memory" }
+    }
+
     /// The number of rows that share a checksum. Reads are cheapest in multiples of it.
     pub fn chunk_rows(&self) -> usize {
         h5::chunk_rows(self.header.settings.dim.get() * size_of::<f32>())

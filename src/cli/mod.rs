@@ -1,9 +1,11 @@
 //! Arguments and printing, a file per subcommand.
 
+mod combine;
 mod corpus;
 mod eval;
 mod exchange;
 mod info;
+mod manual;
 mod output;
 mod query;
 mod report;
@@ -38,6 +40,8 @@ enum Command {
     Corpus(corpus::Command),
     /// Train a model on a corpus, a file for each level
     Train(Box<train::Args>),
+    /// Make one level from several, or centre and whiten one
+    Combine(combine::Args),
     /// Describe a corpus, a level or a run, and verify its checksums
     Info(info::Args),
     #[command(flatten)]
@@ -52,6 +56,8 @@ enum Command {
     /// Index and search sentences by their words and constructions
     #[command(subcommand)]
     Utterances(utterances::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 fn start_threads(threads: Option<u16>, cluster: &Cluster) -> Result<()> {
@@ -94,6 +100,8 @@ pub fn main() -> ExitCode {
     match command {
         Command::Corpus(command) => alone(threads, || command.run()),
         Command::Train(args) => args.run(threads),
+        Command::Combine(args) => alone(threads, || args.run()),
+        Command::Manual(command) => alone(threads, || command.run()),
         Command::Info(args) => alone(threads, || args.run()),
         Command::Query(command) => alone(threads, || command.run()),
         Command::Exchange(command) => alone(threads, || command.run()),

@@ -1,14 +1,13 @@
 //! `hololex report`.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::output;
-use crate::atomic::{self, Draft};
-use crate::error::{At, Error, Result};
+use crate::atomic;
+use crate::error::{At, Result};
 use crate::report::{MARK, Report};
 
 #[derive(clap::Subcommand)]
@@ -39,7 +38,6 @@ impl Command {
     pub fn run(self) -> Result<()> {
         let Self::Report(Args { runs, output: page, figures, json }) = self;
         check_destination(&page)?;
-        Draft::new(&page)?;
         let folder = figures.unwrap_or_else(|| {
             let mut name = page.file_stem().unwrap_or_default().to_owned();
             name.push("-figures");
@@ -61,8 +59,8 @@ impl Command {
 }
 
 fn write_figures(folder: &Path, figures: &[(String, String)]) -> Result<()> {
-    figures.iter().try_for_each(|(name, _)| check_destination(&folder.join(name)))?;
     fs::create_dir_all(folder).at(folder)?;
+    figures.iter().try_for_each(|(name, _)| check_destination(&folder.join(name)))?;
     for (name, svg) in figures {
         atomic::write(&folder.join(name), |out| out.write_all(svg.as_bytes()))?;
     }
@@ -71,26 +69,15 @@ fn write_figures(folder: &Path, figures: &[(String, String)]) -> Result<()> {
         let path = entry.at(folder)?.path();
         let is_other =
             path.extension() == Some("svg".as_ref()) && !figures.iter().any(|(name, _)| path.ends_with(name));
-        if is_other && path.is_file() && is_marked(&path)? {
+        if is_other && atomic::is_marked(&path, MARK) {
             eprintln!("{} is from an earlier report, and no part of this one", path.display());
         }
     }
     Ok(())
 }
 
-fn is_marked(path: &Path) -> Result<bool> {
-    let mut start = Vec::new();
-    File::open(path).and_then(|file| file.take(128).read_to_end(&mut start)).at(path)?;
-    Ok(String::from_utf8_lossy(&start).contains(MARK))
-}
-
 /// Refuses to replace anything but an empty file or a part of an earlier report.
 fn check_destination(path: &Path) -> Result<()> {
-    match fs::metadata(path) {
-        Ok(found) if !found.is_file() => Err(Error::file(path, "this is not a file; give another name")),
-        Ok(found) if found.len() > 0 && !is_marked(path)? => {
-            Err(Error::file(path, "this file is not from an earlier report; remove it, or give another name"))
-        }
-        _ => Ok(()),
-    }
+    let refusal = "this file is not from an earlier report; remove it, or give another name";
+    atomic::check_output(path, [], || atomic::is_marked(path, MARK), refusal)
 }

@@ -92,13 +92,11 @@ fn listed_words(path: &Path, options: &PrepareOptions) -> Result<(Vec<String>, L
 
 /// A corpus may replace a corpus or an empty file, and nothing else.
 fn check_output(output: &Path) -> Result<()> {
-    match output.metadata() {
-        _ if output.as_os_str() == "-" => Err(Error::invalid("a corpus is a file, and cannot go to standard output")),
-        Ok(found) if !(found.is_file() && found.len() == 0 || Corpus::is_corpus(output)) => {
-            Err(Error::file(output, "it exists and is not a corpus, so it is left alone; choose another name"))
-        }
-        _ => Ok(()),
+    if output.as_os_str() == "-" {
+        return Err(Error::invalid("a corpus is a file, and cannot go to standard output"));
     }
+    let refusal = "it exists and is not a corpus, so it is left alone; choose another name";
+    crate::atomic::check_output(output, [], || output.is_file() && Corpus::is_corpus(output), refusal)
 }
 
 fn no_words(inputs: &[PathBuf], pieces: &Pieces) -> Error {

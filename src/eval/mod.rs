@@ -15,7 +15,6 @@
 
 pub mod analogy;
 pub mod exemplar;
-pub mod lexicon;
 pub mod order;
 pub mod pairs;
 pub mod pos;
@@ -24,6 +23,7 @@ pub mod sentence;
 pub mod similarity;
 pub mod stats;
 mod subject;
+pub mod tagging;
 pub mod types;
 
 pub use record::{Comparison, Evaluation, Gold, Over, Record, Test, between_levels, load};

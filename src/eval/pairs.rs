@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::{Lexicon, OR};
+use super::tagging::{OR, Tagging};
 use super::{Evaluation, LeftOut, Subject, scaled_floor, stats};
 use crate::Result;
 use crate::algebra::{Matrix, dot_rows, vector};
@@ -131,13 +131,13 @@ impl Evaluation for Pairs {
     }
 }
 
-/// Finds the pairs that change most from `below` to `level`, among the words of `lexicon`, or else all words.
-pub fn evaluate(level: &Subject, below: &Subject, lexicon: Option<&Lexicon>, options: Options) -> Result<Pairs> {
+/// Finds the pairs that change most from `below` to `level`, among the words of `tagging`, or else all words.
+pub fn evaluate(level: &Subject, below: &Subject, tagging: Option<&Tagging>, options: Options) -> Result<Pairs> {
     let vocabulary = &level.header().vocabulary;
     let min_count = options.min_count.unwrap_or_else(|| scaled_floor(1000, vocabulary.counts().iter().sum()));
     let mut left_out = LeftOut::default();
-    let listed: Vec<(WordId, &str)> = match lexicon {
-        Some(lexicon) => lexicon.tags(level, min_count, &mut left_out),
+    let listed: Vec<(WordId, &str)> = match tagging {
+        Some(tagging) => tagging.tags(level, min_count, &mut left_out),
         None => {
             let find = |word: &String| level.find(word, min_count).map_err(|lack| left_out.note(lack, word)).ok();
             vocabulary.words().iter().filter_map(find).map(|id| (id, "")).collect()
@@ -157,14 +157,14 @@ pub fn evaluate(level: &Subject, below: &Subject, lexicon: Option<&Lexicon>, opt
         return Err(level.too_few("fewer than two words can be paired", &left_out));
     }
     let (after, before) = (level.gather(&upper), below.gather(&lower));
-    let chances = lexicon.map(|_| chances(&tags));
+    let chances = tagging.map(|_| chances(&tags));
     let [rising, falling] = extremes(&after, &before, options.count.min(upper.len() / 2), CANDIDATES).map(|found| {
         let pair = |[i, j]: [usize; 2]| Pair {
             words: [i, j].map(|at| level.word(upper[at]).into()),
             below: vector::dot(before.row(i), before.row(j)),
             cosine: vector::dot(after.row(i), after.row(j)),
-            tags: lexicon.map(|_| [i, j].map(|at| tags[at].into())),
-            agreement: lexicon.map(|_| Match::of(tags[i], tags[j])),
+            tags: tagging.map(|_| [i, j].map(|at| tags[at].into())),
+            agreement: tagging.map(|_| Match::of(tags[i], tags[j])),
         };
         let pairs: Vec<Pair> = found.into_iter().map(pair).collect();
         let tally = |&(kind, chance): &(Match, f64)| {

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::Lexicon;
 use super::record::shared_items;
+use super::tagging::Tagging;
 use super::{Evaluation, LeftOut, Over, Subject, Test, stats};
 use crate::Result;
 use crate::algebra::{Matrix, dot_rows, vector};
@@ -92,10 +92,10 @@ impl Evaluation for Pos {
     }
 }
 
-/// Classifies the words of `lexicon`.
-pub fn evaluate(level: &Subject, lexicon: &Lexicon, options: Options) -> Result<Pos> {
+/// Classifies the words of `tagging`.
+pub fn evaluate(level: &Subject, tagging: &Tagging, options: Options) -> Result<Pos> {
     let (mut left_out, mut by_tag) = (LeftOut::default(), BTreeMap::<&str, Vec<WordId>>::new());
-    for (id, tag) in lexicon.tags(level, options.min_count, &mut left_out) {
+    for (id, tag) in tagging.tags(level, options.min_count, &mut left_out) {
         by_tag.entry(tag).or_default().push(id);
     }
     let (mut classes, lone): (Vec<_>, Vec<_>) = by_tag.into_iter().partition(|(_, words)| words.len() > 1);

@@ -13,7 +13,7 @@ use crate::text::table::{Column, Row, Table};
 const COLUMNS: [Column; 3] = [
     Column::Text(&["word1", "w1", "worda", "first"]),
     Column::Text(&["word2", "w2", "wordb", "second"]),
-    Column::Number(&["score", "simlex999", "humanmean", "similarity", "relatedness", "rating", "mean"]),
+    Column::Number(&["score", "simlex999", "humanmean", "similarity", "relatedness", "rating", "mean", "average"]),
 ];
 
 /// Rated pairs of words.

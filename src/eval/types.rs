@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::{Counts, Lexicon};
+use super::tagging::{Counts, Tagging};
 use super::{Evaluation, LeftOut, Subject, stats};
 use crate::algebra::{Buffer, Matrix, dot_rows};
 use crate::corpus::WordId;
@@ -102,11 +102,11 @@ impl Profiles {
     }
 }
 
-/// Compares `level` with `lexicon`. Each word's own correlation, which `per_word` asks for, doubles the time.
-pub fn evaluate(level: &Subject, lexicon: &Lexicon, options: Options, per_word: bool) -> Result<Types> {
+/// Compares `level` with `tagging`. Each word's own correlation, which `per_word` asks for, doubles the time.
+pub fn evaluate(level: &Subject, tagging: &Tagging, options: Options, per_word: bool) -> Result<Types> {
     let mut left_out = LeftOut::default();
     let (ids, counts): (Vec<WordId>, Vec<Counts>) =
-        lexicon.profiles(level, options.min_count, &mut left_out).into_iter().unzip();
+        tagging.profiles(level, options.min_count, &mut left_out).into_iter().unzip();
     let words = ids.len();
     if words < 3 {
         return Err(level.too_few("fewer than three words have types", &left_out));

@@ -19,7 +19,7 @@ pub use options::{Information, Kind, Options};
 pub use order::probe;
 pub use sums::{Adder, SharedSums, Sums};
 
-use crate::algebra::{Basis, Dim, Matrix, random, vector};
+use crate::algebra::{Basis, Dim, Matrix, spelling, vector};
 use crate::archive::Settings;
 use crate::corpus::Vocabulary;
 use crate::engine::Engine;
@@ -52,6 +52,7 @@ pub struct Model {
     context: Option<StopWords>,
     indexing: Option<Indexing>,
     frequency_weight: f64,
+    spelling: f64,
 }
 
 /// A finished level's vectors.
@@ -112,6 +113,9 @@ impl Model {
             put("nonzeros", indexing.nonzeros.into());
             return;
         }
+        if self.spelling > 0.0 {
+            put("spelling", self.spelling.into());
+        }
         let information = match (&self.order, &self.context) {
             (Some(_), Some(_)) => Information::Both,
             (Some(_), None) => Information::Order,
@@ -132,7 +136,7 @@ impl Model {
     pub fn first_vector(&self, word: &str, out: &mut [f32]) {
         match &self.indexing {
             Some(indexing) => indexing.space.vector(word).add_to(1.0, out),
-            None => random::word_vector(self.seed, word, out),
+            None => spelling::word_vector(self.seed, word, self.spelling, out),
         }
     }
 

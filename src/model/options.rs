@@ -66,6 +66,8 @@ pub struct Options {
     pub nonzeros: Option<usize>,
     /// The power by which frequent neighbours count less; 0 for none.
     pub frequency_weight: f64,
+    /// The share of a level-0 vector that follows from the word's spelling; 0 for none.
+    pub spelling: f64,
 }
 
 impl Options {
@@ -82,9 +84,11 @@ impl Options {
 
     /// Checks the settings. One that the model would ignore is an error.
     pub fn model(&self, seed: u64, dim: Dim) -> Result<Model> {
-        let (kind, frequency_weight) = (self.kind, self.frequency_weight);
-        if !(0.0..=1.0).contains(&frequency_weight) {
-            return Err(Error::invalid(format!("--frequency-weight must be from 0 to 1, not {frequency_weight}")));
+        let Self { kind, frequency_weight, spelling, .. } = *self;
+        for (name, value) in [("--frequency-weight", frequency_weight), ("--spelling", spelling)] {
+            if !(0.0..=1.0).contains(&value) {
+                return Err(Error::invalid(format!("{name} must be from 0 to 1, not {value}")));
+            }
         }
         let (usual_information, usual_window) = match kind {
             Kind::Hhm => (Information::Order, 5),
@@ -112,6 +116,7 @@ impl Options {
             ("--max-n", self.max_n.is_some() && !order),
             ("--open", self.open && !order),
             ("--stop-words or --stop-top", self.stop_words.is_some() && !context),
+            ("--spelling", spelling > 0.0 && encoding.is_some()),
             ("--nonzeros", self.nonzeros.is_some() && encoding.is_none()),
         ];
         if let Some((name, _)) = idle.iter().find(|(_, idle)| *idle) {
@@ -128,6 +133,7 @@ impl Options {
             context: context.then(|| self.stop_words.clone().unwrap_or(StopWords::English)),
             indexing: encoding.map(indexing).transpose()?,
             frequency_weight,
+            spelling,
         })
     }
 }

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::nearest::{Neighbour, Probe, Rows};
 use super::spelling::Speller;
+use super::unseen::Unseen;
 use crate::Result;
 use crate::algebra::Matrix;
 use crate::archive::LevelFile;
@@ -48,17 +49,29 @@ pub struct Lexicon {
     pub(super) table: String,
     min_count: u64,
     speller: OnceLock<Speller>,
+    unseen: Option<Unseen>,
 }
 
 impl Lexicon {
     /// Opens a level, to compare its memory vectors.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { level: LevelFile::open(path)?, table: "memory".into(), min_count: 1, speller: OnceLock::new() })
+        Ok(Self {
+            level: LevelFile::open(path)?,
+            table: "memory".into(),
+            min_count: 1,
+            speller: OnceLock::new(),
+            unseen: None,
+        })
     }
 
     /// Compares the vectors of another table: `environment`, or BEAGLE's `order` or `context`.
     pub fn with_table(self, table: &str) -> Self {
         Self { table: table.into(), ..self }
+    }
+
+    /// With `unseen`, a word that the level lacks gets a vector from its spelling, rather than being missing.
+    pub fn with_unseen(self, unseen: bool) -> Self {
+        Self { unseen: unseen.then(Unseen::default), ..self }
     }
 
     /// Answers only with words that occurred at least `min_count` times. Rarer ones may still be asked about.
@@ -88,7 +101,7 @@ impl Lexicon {
         &self,
         questions: impl IntoIterator<Item = &'a [S]>,
     ) -> Vec<Answer<Vec<WordId>>> {
-        self.find_all_or(questions, |_| None)
+        self.find_all_or(questions, |word| self.unseen.as_ref()?.admit(&self.level.header, word))
     }
 
     /// As [`find_all`](Self::find_all), but `stand_in` may give a row to a word that has none.
@@ -107,6 +120,20 @@ impl Lexicon {
         Vec::from_iter(questions).into_par_iter().map(find).collect()
     }
 
+    /// The vectors in `table` of rows that [`find_all`](Self::find_all) gave.
+    pub(super) fn gather(&self, table: &str, ids: &[WordId]) -> Result<Matrix> {
+        let is_unseen = |id: &WordId| id.index() >= self.level.header.vocabulary.len();
+        let stored = Vec::from_iter(ids.iter().map(|id| if is_unseen(id) { WordId(0) } else { *id }));
+        let mut vectors = self.level.gather(table, &stored)?;
+        if let Some(unseen) = &self.unseen {
+            vectors.par_rows_mut().zip(ids).filter(|(_, id)| is_unseen(id)).try_for_each(|(row, &id)| {
+                row.fill(0.0);
+                unseen.vector(&self.level, table, id, row)
+            })?;
+        }
+        Ok(vectors)
+    }
+
     /// Answers each question whose words were found, from their rows and their vectors in `table`.
     pub(super) fn with_vectors<T: Send>(
         &self,
@@ -117,7 +144,7 @@ impl Lexicon {
         let mut wanted: Vec<WordId> = questions.iter().flatten().flatten().copied().collect();
         wanted.sort_unstable();
         wanted.dedup();
-        let vectors: Matrix = self.level.gather(table, &wanted)?;
+        let vectors = self.gather(table, &wanted)?;
         let vector = |id: &WordId| vectors.row(wanted.partition_point(|other| other < id));
         let answer = |(index, ids): (usize, Answer<Vec<WordId>>)| {
             ids.map(|ids| answer(index, &ids, &ids.iter().map(vector).collect::<Vec<_>>()))

@@ -34,6 +34,7 @@ mod order;
 mod screen;
 mod similarity;
 mod spelling;
+mod unseen;
 
 pub use cloze::Cloze;
 pub use lexicon::{Answer, Lexicon, Match, Missing};

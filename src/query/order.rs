@@ -115,7 +115,7 @@ impl Lexicon {
         let probes = probes
             .into_iter()
             .map(|probe| probe.map_or_else(|missing| Ok(Err(missing)), |probe: Result<_>| probe.map(Ok)));
-        self.rank(self.order_table(), probes.collect::<Result<_>>()?, top)
+        self.rank(self.level.order_table(), probes.collect::<Result<_>>()?, top)
     }
 
     /// For each word, the `top` words that most often stand on one `side` of it.
@@ -145,14 +145,9 @@ impl Lexicon {
             }
         };
         let questions = self.find_all(words.iter().map(slice::from_ref));
-        let memories = self.with_vectors(self.order_table(), questions, |_, _, vectors| vectors[0].to_vec())?;
+        let memories = self.with_vectors(self.level.order_table(), questions, |_, _, vectors| vectors[0].to_vec())?;
         let mut probe = |memory: Vec<f32>| Probe { vector: unbind(&memory), exclude: Vec::new() };
         self.rank(ENVIRONMENT, memories.into_iter().map(|memory| memory.map(&mut probe)).collect(), top)
-    }
-
-    /// BEAGLE keeps its order information apart, free of the noise that context would add.
-    fn order_table(&self) -> &'static str {
-        if self.level.has("order") { "order" } else { "memory" }
     }
 
     fn marking(&self) -> Result<Marking> {
@@ -163,6 +158,8 @@ impl Lexicon {
         };
         let cause = if settings.model == "imported" {
             "imported vectors hold no order information that can be read; train a level on them with train --from"
+        } else if settings.model == "combined" && !self.level.has(ENVIRONMENT) {
+            "order information is read from the first level that was combined, and that was not a trained one"
         } else if !self.level.has(ENVIRONMENT) {
             "level 0 holds only random vectors; ask a trained level"
         } else if let Some(ngrams) = Ngrams::of(settings) {

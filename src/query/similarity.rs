@@ -71,7 +71,7 @@ impl Lexicon {
                 Err(absent) => missing.extend(absent),
             }
         }
-        let vectors = self.level.gather(&self.table, &ids)?;
+        let vectors = self.gather(&self.table, &ids)?;
         let norms: Vec<f64> = vectors.rows().map(vector::norm).collect();
         let mut triangle: Vec<Vec<f32>> = (1..=ids.len()).map(|len| vec![0.0; len]).collect();
         triangle.par_chunks_mut(BAND).enumerate().with_max_len(1).for_each(|(band, rows)| {

@@ -169,7 +169,9 @@ impl Runs {
     fn tell_models_apart(&mut self) {
         let name = |model: &Model| {
             let tells = |&(key, value): &(&String, &String)| {
-                let unusual = USUAL.iter().any(|(name, usual)| name == key && usual != value) || key == "from_digest";
+                let unusual = USUAL.iter().any(|(name, usual)| name == key && usual != value)
+                    || key == "from_digest"
+                    || key == "spelling";
                 unusual && model.identity["model"] == "hhm"
                     || self.models.iter().any(|kin| kin.name == model.name && kin.identity.get(key) != Some(value))
             };

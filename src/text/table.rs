@@ -58,7 +58,9 @@ pub fn word_set(path: &Path) -> Result<Vec<String>> {
     let words = |row: Row| {
         let line = row.cells.join(" ");
         let words = line.split(|c: char| c.is_whitespace() || SEPARATORS.contains(&c)).filter(|word| !word.is_empty());
-        Vec::from_iter(words.enumerate().filter(|(at, word)| *at == 0 || decimal(word).is_none()).map(|(_, word)| word.into()))
+        Vec::from_iter(
+            words.enumerate().filter(|(at, word)| *at == 0 || decimal(word).is_none()).map(|(_, word)| word.into()),
+        )
     };
     Ok(listed.unwrap_or(table).rows.into_iter().flat_map(words).collect())
 }
@@ -147,20 +149,29 @@ impl Table {
     /// there is one, and otherwise the lines.
     pub fn texts(path: &Path, text: &str, column: Column) -> Result<Vec<String>> {
         let lines = lines(text);
+        // A heading is the first line, or follows a title. Further down, `sentence` is a word of some text.
         let headed = |by: char| {
-            let top = cut(&lines[..lines.len().min(PREAMBLE)], by);
+            let top = cut(&lines[..lines.len().min(2)], by);
             top.into_iter().find_map(|row| Some((by, row.line, row.cells.len(), row.places(&[column])?[0])))
         };
-        let whole = |(_, line): &(u64, &str)| line.trim().to_owned();
-        let texts: Vec<String> = match SEPARATORS.into_iter().find_map(headed) {
-            Some((by, heading, width, place)) => {
-                let below = &lines[lines.partition_point(|&(line, _)| line <= heading)..];
-                let cell =
-                    |row: Row| if width == 1 { Some(row.cells.join(" ")) } else { row.cells.into_iter().nth(place) };
-                cut(below, by).into_iter().filter_map(cell).filter(|cell| !cell.is_empty()).collect()
+        let name = column.names()[0];
+        let mut texts = Vec::new();
+        if let Some((by, heading, width, place)) = SEPARATORS.into_iter().find_map(headed) {
+            for row in cut(&lines[lines.partition_point(|&(line, _)| line <= heading)..], by) {
+                if width > 1 && row.cells.len() > width {
+                    let cause = format!("the row is wider than the heading; quote a {name} that holds {by:?}");
+                    return Err(Error::line(path, row.line, cause));
+                }
+                let cell = if width == 1 { Some(row.cells.join(" ")) } else { row.cells.into_iter().nth(place) };
+                texts.extend(cell.filter(|cell| !cell.is_empty()));
             }
-            None => lines.iter().map(whole).collect(),
-        };
+        } else {
+            let numbered = |line: &str| line.split_once(SEPARATORS).is_some_and(|(first, _)| decimal(first).is_some());
+            if 2 * lines.iter().filter(|(_, line)| numbered(line)).count() > lines.len() {
+                return Err(Error::file(path, format!("this is a table with no column headed {name}")));
+            }
+            texts.extend(lines.iter().map(|(_, line)| line.trim().to_owned()));
+        }
         if texts.is_empty() { Err(Error::file(path, "the file has no rows")) } else { Ok(texts) }
     }
 
@@ -203,7 +214,8 @@ impl Row {
     /// of those `prime_word` before `prime_type`.
     fn places(&self, columns: &[Column]) -> Option<Vec<usize>> {
         let cells: Vec<String> = self.cells.iter().map(|cell| cell.to_lowercase()).collect();
-        let headings: Vec<Vec<&str>> = cells.iter().map(|cell| cell.split(|c: char| !c.is_alphanumeric()).collect()).collect();
+        let headings: Vec<Vec<&str>> =
+            cells.iter().map(|cell| cell.split(|c: char| !c.is_alphanumeric()).collect()).collect();
         let mut places = Vec::new();
         for column in columns {
             let find = |fits: fn(&[&str], &str) -> bool| {
@@ -212,8 +224,13 @@ impl Row {
             };
             let in_part = || {
                 let of_words = find(|parts, name| parts.contains(&name) && parts.contains(&"word"));
-                let joined = |parts: &[&str], name: &str| parts.contains(&name) || parts.windows(2).any(|two| two.concat() == name);
-                of_words.or_else(|| find(joined)).filter(|_| columns.len() > 1)
+                let joined = |parts: &[&str], name: &str| {
+                    parts.contains(&name) || parts.windows(2).any(|two| two.concat() == name)
+                };
+                // The spread of a score is not the score.
+                let is_spread =
+                    |place: &usize| ["sd", "std", "se", "var"].iter().any(|spread| headings[*place].contains(spread));
+                of_words.or_else(|| find(joined)).filter(|place| !is_spread(place)).filter(|_| columns.len() > 1)
             };
             let place = find(|parts, name| parts.concat() == name).or_else(in_part)?;
             places.push(place);
@@ -236,7 +253,8 @@ fn padding(lines: &[(u64, &str)]) -> Option<char> {
 
 /// Whether a cell is what R, pandas or a spreadsheet writes for a missing number.
 pub fn is_missing(cell: &str) -> bool {
-    ["na", "n/a", "nan", "inf", "infinity", "null", "none"].contains(&cell.to_lowercase().as_str()) || cell.starts_with('#')
+    ["na", "n/a", "nan", "inf", "infinity", "null", "none"].contains(&cell.to_lowercase().as_str())
+        || cell.starts_with('#')
 }
 
 /// Whether a cell where a number belongs names its column, rather than being a missing or a spoilt number.

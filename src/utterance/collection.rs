@@ -5,6 +5,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Unit;
 use super::batch::{Batch, Numbering};
 use crate::archive::space::{Origins, Strings};
@@ -39,8 +41,10 @@ pub struct Collection {
     document_facts: Vec<u32>,
     /// The open file.
     file: Option<Arc<Path>>,
-    /// Its name without its folder.
+    /// Its name without its folder, or its whole path if an earlier file had that name.
     file_name: String,
+    /// The names of the files so far.
+    file_names: FxHashSet<String>,
     /// The line where its last sentence started, or 0, and how many have started on that line.
     line: (u64, u64),
 }
@@ -64,6 +68,7 @@ impl Collection {
             document_facts: Vec::new(),
             file: None,
             file_name: String::new(),
+            file_names: FxHashSet::default(),
             line: (0, 0),
         }
     }
@@ -71,6 +76,9 @@ impl Collection {
     fn open_file(&mut self, path: &Arc<Path>) {
         self.origins.files.push(&path.to_string_lossy());
         self.file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        if !self.file_names.insert(self.file_name.clone()) {
+            self.file_name = path.to_string_lossy().into();
+        }
         (self.file, self.line) = (Some(path.clone()), (0, 0));
     }
 

@@ -9,6 +9,7 @@ use zip::write::SimpleFileOptions;
 
 use super::vectors::{SparseRow, Vectors};
 use super::{Families, Space};
+use crate::archive::foreign::npy;
 use crate::archive::foreign::spreadsheet::{Cell, write_row};
 use crate::{Result, atomic};
 
@@ -45,13 +46,6 @@ fn each_row(
     Ok(())
 }
 
-/// Starts a `.npy` array of any type and shape. Its values follow from byte 128.
-fn start_array(out: &mut dyn Write, kind: &str, shape: &[usize]) -> io::Result<()> {
-    let shape: String = shape.iter().map(|size| format!("{size},")).collect();
-    out.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
-    writeln!(out, "{:117}", format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape}), }}"))
-}
-
 /// How many values of each vector are not zero.
 fn nonzeros(vectors: &Vectors) -> Vec<usize> {
     let count = |row| vectors.dense(row).iter().filter(|&&value| value != 0.0).count();
@@ -65,7 +59,7 @@ fn write_npz(out: &mut dyn Write, vectors: &Vectors) -> io::Result<()> {
     let (mut zip, total) = (ZipWriter::new_stream(out), starts[shape[0]] as usize);
     let mut array = |name: &str, kind: &str, shape: &[usize], fill: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
         zip.start_file(format!("{name}.npy"), SimpleFileOptions::default().large_file(true))?;
-        start_array(&mut zip, kind, shape).and_then(|()| fill(&mut zip))
+        npy::start_array(&mut zip, kind, shape).and_then(|()| fill(&mut zip))
     };
     array("format", "|S3", &[], &|out| out.write_all(b"csr"))?;
     array("shape", "<i8", &[2], &|out| out.write_all(bytemuck::cast_slice(&shape.map(|size| size as i64))))?;
@@ -102,7 +96,7 @@ pub fn write_vectors(space: &Space, path: &Path, format: Format, families: Famil
     let vectors = Vectors::new(&space.codebook, &lists, families, unit);
     atomic::write(path, |out| match format {
         Format::Npy => {
-            start_array(out, "<f4", &vectors.shape())?;
+            npy::start_array(out, "<f4", &vectors.shape())?;
             each_row(out, ids.len(), |row, bytes| bytes.write_all(bytemuck::cast_slice(&vectors.dense(row))))
         }
         Format::Npz => write_npz(out, &vectors),

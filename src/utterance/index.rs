@@ -11,7 +11,7 @@ use super::{Codebook, Extractor, Families, Family, Settings, pattern, word_lists
 use crate::algebra::sparse::IndexSpace;
 use crate::algebra::{Matrix, vector};
 use crate::archive::space::{Contents, Lists, SpaceFile, Strings, WordClasses, write_space};
-use crate::atomic::Draft;
+use crate::atomic;
 use crate::cluster::Cluster;
 use crate::text::{LeftOut, ReadOptions};
 use crate::{Error, Result};
@@ -27,6 +27,8 @@ pub struct Job {
     pub reading: ReadOptions,
     /// The space to write.
     pub output: PathBuf,
+    /// Whether to replace a space that is there already.
+    pub overwrite: bool,
     /// The settings, but for the texts of the word lists and the patterns.
     pub settings: Settings,
     /// Word lists in place of the built-in ones.
@@ -58,6 +60,8 @@ pub struct Indexed {
     pub needing_parse: Families,
     /// The patterns that are off for them.
     pub patterns_needing_parse: Vec<String>,
+    /// The user's own constructions that no utterance has.
+    pub unmatched_patterns: Vec<String>,
     /// The families that were asked for, but that no utterance has.
     pub unused: Families,
     /// How many of the built-in patterns ask for a class that the user's word lists lack.
@@ -79,7 +83,7 @@ impl Tools {
         let mut settings = job.settings.clone();
         IndexSpace::new(settings.seed, settings.dim, settings.nonzeros)?;
         if is_root {
-            check_output(&job.output)?;
+            check_output(job)?;
         }
         let text = |path: &Option<PathBuf>, built_in: &str| {
             path.as_deref().map_or(Ok(built_in.into()), crate::text::read_to_string)
@@ -101,16 +105,14 @@ impl Tools {
     }
 }
 
-/// A space replaces only another space. It must also be possible to write it, before the work is done.
-fn check_output(path: &Path) -> Result<()> {
-    let taken = std::fs::metadata(path).is_ok_and(|found| !found.is_file() || found.len() > 0);
-    if taken && SpaceFile::open::<serde::de::IgnoredAny>(path).is_err() {
-        return Err(Error::file(
-            path,
-            "this exists and is not a sound utterance space; remove it, or choose another name",
-        ));
-    }
-    Draft::new(path).map(drop)
+/// A space replaces only another space, and only when asked: it may keep the one copy of a user's lists.
+fn check_output(Job { output, overwrite, .. }: &Job) -> Result<()> {
+    let is_space = output.is_file() && SpaceFile::open::<serde::de::IgnoredAny>(output).is_ok();
+    let refusal = match is_space {
+        true => "the space exists; choose another name, or use --overwrite",
+        false => "this exists and is not a sound utterance space; remove it, or choose another name",
+    };
+    atomic::check_output(output, [], || is_space && *overwrite, refusal)
 }
 
 fn read_dense(path: &Path, settings: &Settings) -> Result<WordVectors> {
@@ -186,6 +188,10 @@ fn store(path: &Path, mut collection: Collection, tools: Tools) -> Result<Indexe
     patterns_needing_parse
         .extend(patterns.iter().filter(|pattern| pattern.needs_parse).map(|pattern| pattern.name.clone()));
     patterns_needing_parse.dedup();
+    let is_unmatched = |name: &&String| codebook.id(&format!("{}{name}", Family::Patterns.prefix())).is_none();
+    let own = patterns.iter().map(|pattern| &pattern.name).filter(|_| settings.patterns != pattern::BUILT_IN);
+    let mut unmatched_patterns: Vec<String> = own.filter(is_unmatched).cloned().collect();
+    unmatched_patterns.dedup();
     let written = if asked.has(Family::Patterns) { word_lists::lines(&settings.patterns).count() } else { 0 };
     let indexed = Indexed {
         utterances: ids.len(),
@@ -196,6 +202,7 @@ fn store(path: &Path, mut collection: Collection, tools: Tools) -> Result<Indexe
         on,
         needing_parse: extractor.needing_parse(),
         patterns_needing_parse,
+        unmatched_patterns,
         unused: asked.without(on),
         patterns_without_class: written - patterns.len(),
         left_out,

@@ -155,6 +155,7 @@ impl Pattern {
             "word" => literal(value).map(Test::Word),
             "lemma" => literal(value).map(Test::Lemma),
             "tag" => Ok(bare.strip_suffix('*').map_or(Test::Tag(bare.into()), |start| Test::TagStart(start.into()))),
+            "rel" if bare.contains('*') => Err(format!("{text:?} cannot have a *; rel=obl matches obl:tmod too")),
             "rel" => Ok(Test::Relation(bare.into())),
             "feat" if bare.contains('=') => Ok(Test::Feature(bare.into())),
             "feat" => Err(format!("{text:?} must name a feature and its value, as in feat=Tense=Past")),

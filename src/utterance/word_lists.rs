@@ -101,10 +101,15 @@ impl WordLists {
             }
         };
         let phrase = fold(phrase);
-        let mut words = phrase.split_whitespace().flat_map(split_clitic).map(String::from);
-        if let Some(first) = words.next() {
-            let entry = Entry { rest: words.collect(), upos, class: class as u32 };
-            self.by_first_word.entry(first).or_default().push(entry);
+        // Plain text divides a word at its hyphen. A treebank keeps it whole, or makes the hyphen a token.
+        let mut spellings = vec![phrase.to_string(), phrase.replace('-', " "), phrase.replace('-', " - ")];
+        spellings.dedup();
+        for spelling in spellings {
+            let mut words = spelling.split_whitespace().flat_map(split_clitic).map(String::from);
+            if let Some(first) = words.next() {
+                let entry = Entry { rest: words.collect(), upos, class: class as u32 };
+                self.by_first_word.entry(first).or_default().push(entry);
+            }
         }
         Ok(())
     }

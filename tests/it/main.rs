@@ -1,8 +1,11 @@
 //! Tests that run the real program, a module per topic.
 
+mod combine;
 mod corpus;
 mod eval;
 mod exchange;
+mod formats;
+mod manual;
 mod query;
 mod report;
 mod scripts;

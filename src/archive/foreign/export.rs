@@ -99,7 +99,7 @@ pub fn export(level: &LevelFile, path: &Path, format: Format, options: &ExportOp
     atomic::write(path, |out| {
         match format {
             Format::Word2vec | Format::Word2vecBinary => writeln!(out, "{} {dim}", ids.len())?,
-            Format::Npy => out.write_all(&npy::header(ids.len(), dim))?,
+            Format::Npy => npy::start_array(out, "<f4", &[ids.len(), dim])?,
             Format::Glove | Format::Csv => {}
         }
         let mut pieces = vec![Vec::new(); 8 * rayon::current_num_threads()];

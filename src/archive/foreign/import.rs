@@ -103,7 +103,8 @@ fn compose(words: &mut [String]) {
 
 fn read(path: &Path, options: &ImportOptions) -> Result<(Format, Entries)> {
     // Only a byte-order mark starts any decoding, so the binary formats pass unchanged.
-    let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text::open(path.to_owned())?);
+    let source =
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text::open(path.to_owned())?);
     let (head, source) = text::peek(Box::new(source), HEAD).at(path)?;
     let format = options.format.map_or_else(|| detect(&head).map_err(|cause| Error::file(path, cause)), Ok)?;
     if options.words.is_some() && format != Format::Npy {

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::spreadsheet::unguard;
 use super::{Entries, Format, checked_dim, word2vec_header};
-use crate::text::table::is_missing;
 use crate::error::{At, Error, Result};
+use crate::text::table::is_missing;
 
 /// The bytes that are read, and then parsed in parallel, at a time.
 const BATCH: u64 = 1 << 22;

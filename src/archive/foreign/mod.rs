@@ -19,7 +19,7 @@ mod binary;
 mod export;
 mod import;
 mod lines;
-mod npy;
+pub(crate) mod npy;
 pub mod spreadsheet;
 
 use std::fmt;

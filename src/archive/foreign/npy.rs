@@ -1,6 +1,7 @@
 //! NumPy's `.npy` matrix, and the list of words that goes with it.
 
 use std::io::Read;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Entries, checked_dim};
@@ -16,11 +17,11 @@ pub fn word_list_path(path: &Path) -> PathBuf {
     if packed { word_list_path(&path.with_extension("")) } else { path.with_extension("words.txt") }
 }
 
-/// All that comes before the values of a matrix of little-endian 32-bit floats.
-pub fn header(rows: usize, dim: usize) -> Vec<u8> {
-    // Padded so that the values start at byte 128.
-    let fields = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({rows}, {dim}), }}");
-    [MAGIC, &[1, 0, 118, 0], format!("{fields:117}\n").as_bytes()].concat()
+/// Starts an array of any NumPy type, such as `<f4`, and any shape. Its values follow from byte 128.
+pub fn start_array(out: &mut dyn Write, kind: &str, shape: &[usize]) -> io::Result<()> {
+    let shape: String = shape.iter().map(|size| format!("{size},")).collect();
+    out.write_all(&[MAGIC, &[1, 0, 118, 0]].concat())?;
+    writeln!(out, "{:117}", format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape}), }}"))
 }
 
 /// The type of the values, whether columns come first, the shape, and the bytes of the values.
@@ -38,7 +39,7 @@ fn parse(bytes: &[u8]) -> Option<(&str, bool, Vec<usize>, &[u8])> {
 }
 
 /// Reads the matrix in `source`, which came from `path`, and the words in `list`, one on each line.
-pub fn read(path: &Path, mut source: impl Read, list: &Path) -> Result<Entries> {
+pub(super) fn read(path: &Path, mut source: impl Read, list: &Path) -> Result<Entries> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes).at(path)?;
     let fault = |cause: String| Error::file(path, cause);

@@ -3,7 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::job::{Job, Lister, Shown, interval, row, score, section, table, up_to};
+use super::cells::{interval, row, score, section, table};
+use super::job::{Job, Lister, Shown, up_to};
 use crate::Result;
 use crate::archive::foreign::spreadsheet::Cell;
 use crate::eval::Record;

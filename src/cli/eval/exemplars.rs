@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::job::{row, section, up_to};
+use super::cells::{row, section};
+use super::job::up_to;
 use crate::Result;
 use crate::archive::Level;
 use crate::cli::output;

@@ -1,25 +1,18 @@
 //! What every evaluation does: go through the levels, then print, list and save the results.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::builder::RangedU64ValueParser;
 use serde_json::json;
 
+use super::cells::{probability, row, section};
 use crate::archive::foreign::spreadsheet::{Cell, write_row};
 use crate::archive::levels_in;
-use crate::atomic::{self, Draft};
+use crate::atomic;
 use crate::cli::output;
-use crate::error::{At, Error, Result};
-use crate::eval::stats::Estimate;
 use crate::eval::{Evaluation, Gold, Over, Record, Subject, between_levels};
-
-/// A row of a table, from values of any printable types.
-macro_rules! row {
-    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
-}
-pub(super) use row;
+use crate::{Error, Result};
 
 /// Takes one row of the per-item CSV.
 pub type Lister<'a> = &'a mut dyn FnMut(&[Cell]) -> io::Result<()>;
@@ -89,7 +82,9 @@ impl Job {
         mut evaluate: impl FnMut(&Subject) -> Result<T>,
     ) -> Result<()> {
         if let Some(csv) = &self.csv {
-            check_destination(csv, inputs)?;
+            let earlier = || !csv.is_file() || atomic::is_marked(csv, &format!("level,{}\n", T::COLUMNS));
+            let refusal = "this file is not an earlier --csv of this evaluation; remove it, or give another name";
+            atomic::check_output(csv, inputs.iter().copied(), earlier, refusal)?;
         }
         let mut records = Vec::new();
         for path in levels {
@@ -118,25 +113,6 @@ impl Job {
     }
 }
 
-/// Refuses, before any work is done, a `--csv` that cannot be written or would replace anything but an earlier one.
-fn check_destination(csv: &Path, inputs: &[&Path]) -> Result<()> {
-    let Ok(found) = fs::metadata(csv) else { return Draft::new(csv).map(drop) };
-    if found.is_dir() {
-        return Err(Error::file(csv, "this is a folder; give --csv a file's name"));
-    }
-    if inputs.iter().any(|input| found.is_file() && input.canonicalize().ok() == csv.canonicalize().ok()) {
-        return Err(Error::file(csv, "this is an input; give --csv another name"));
-    }
-    if found.is_file() && found.len() > 0 {
-        let mut start = Vec::new();
-        File::open(csv).and_then(|file| file.take(6).read_to_end(&mut start)).at(csv)?;
-        if start != b"level," {
-            return Err(Error::file(csv, "this file is not an earlier --csv; remove it, or give another name"));
-        }
-    }
-    Ok(())
-}
-
 fn write_csv<T: Shown>(path: &Path, records: &[Record<T>]) -> Result<()> {
     atomic::write(path, |out| {
         writeln!(out, "level,{}", T::COLUMNS)?;
@@ -163,48 +139,7 @@ fn print_tables<T: Shown>(records: &[Record<T>]) -> Result<()> {
     Ok(())
 }
 
-/// Prints the first table.
-pub fn table(heading: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
-    output::table([heading].into_iter().chain(rows))
-}
-
-/// Prints a further table under a title, if it has rows.
-pub fn section(title: &str, heading: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
-    let mut rows = rows.into_iter().peekable();
-    if rows.peek().is_none() {
-        return Ok(());
-    }
-    output::line(format!("\n{title}"))?;
-    table(heading, rows)
-}
-
 /// Accepts a whole number from 1 to `most`.
 pub fn up_to(most: u64) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=most)
-}
-
-pub fn score(value: f64) -> String {
-    format!("{value:.3}")
-}
-
-pub fn interval(ends: impl Into<Option<[f64; 2]>>) -> String {
-    ends.into().map_or("-".into(), |[low, high]| format!("{low:.3} to {high:.3}"))
-}
-
-/// A mean and its standard error.
-pub fn estimate(estimate: impl Into<Option<Estimate>>, decimals: usize) -> String {
-    match estimate.into() {
-        Some(Estimate { mean, standard_error: Some(error), .. }) => format!("{mean:.decimals$} ± {error:.decimals$}"),
-        Some(Estimate { mean, .. }) => format!("{mean:.decimals$}"),
-        None => "-".into(),
-    }
-}
-
-pub fn probability(p: impl Into<Option<f64>>) -> String {
-    p.into().map_or("-".into(), |p| if p < 1e-4 { "<0.0001".into() } else { format!("{p:.4}") })
-}
-
-/// A CSV cell for a value that may be missing.
-pub fn optional(value: Option<f64>) -> Cell<'static> {
-    value.map_or(Cell::Empty, Cell::Number)
 }

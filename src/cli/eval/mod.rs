@@ -1,6 +1,7 @@
 //! `hololex eval`.
 
 mod analogy;
+mod cells;
 mod exemplars;
 mod job;
 mod order;

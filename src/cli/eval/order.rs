@@ -3,8 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::cells::{estimate, interval, optional, row, score, section, table};
 use super::exemplars::{self, Model};
-use super::job::{Job, Lister, Shown, estimate, interval, optional, row, score, section, table, up_to};
+use super::job::{Job, Lister, Shown, up_to};
 use crate::Result;
 use crate::archive::foreign::spreadsheet::Cell;
 use crate::cli::output;

@@ -3,12 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::job::{Job, Lister, Shown, probability, row, score, section, table, up_to};
+use super::cells::{probability, row, score, section, table};
+use super::job::{Job, Lister, Shown, up_to};
 use crate::archive::foreign::spreadsheet::Cell;
 use crate::archive::{Level, LevelFile, level_path};
 use crate::atomic::folder_of;
-use crate::eval::lexicon::Lexicon;
 use crate::eval::pairs::{self, Direction, Match, Pair, Pairs, Tally};
+use crate::eval::tagging::Tagging;
 use crate::eval::{Gold, Record, Subject};
 use crate::{Error, Result};
 
@@ -40,8 +41,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let lexicon = self.tags.as_deref().map(|tags| Lexicon::read_tags(tags, self.xpos)).transpose()?;
-        let gold = lexicon.as_ref().map_or_else(|| Gold::new("untagged", &()), |lexicon| lexicon.gold.clone());
+        let tagging = self.tags.as_deref().map(|tags| Tagging::read_tags(tags, self.xpos)).transpose()?;
+        let gold = tagging.as_ref().map_or_else(|| Gold::new("untagged", &()), |tagging| tagging.gold.clone());
         let mut levels = self.job.levels()?;
         let lowest = levels[0].clone();
         if levels.len() > 1 && self.below.is_none() {
@@ -53,7 +54,7 @@ impl Args {
                 Some(below) if level.file.path() == lowest => Subject::open(below)?,
                 _ => level_below(&level.file)?,
             };
-            pairs::evaluate(level, &below, lexicon.as_ref(), options)
+            pairs::evaluate(level, &below, tagging.as_ref(), options)
         })
     }
 }

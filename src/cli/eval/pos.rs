@@ -3,12 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::job::{Job, Lister, Shown, interval, row, score, section, table};
+use super::cells::{interval, row, score, section, table};
+use super::job::{Job, Lister, Shown};
 use crate::Result;
 use crate::archive::foreign::spreadsheet::Cell;
 use crate::eval::Record;
-use crate::eval::lexicon::Lexicon;
 use crate::eval::pos::{self, Pos};
+use crate::eval::tagging::Tagging;
 
 /// How many tags the printed confusion matrix has. The JSON has all.
 const TAGS_SHOWN: usize = 8;
@@ -32,9 +33,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let lexicon = Lexicon::read_tags(&self.tags, self.xpos)?;
+        let tagging = Tagging::read_tags(&self.tags, self.xpos)?;
         let options = pos::Options { min_count: self.min_count };
-        self.job.run(&[&self.tags], &lexicon.gold, |level| pos::evaluate(level, &lexicon, options))
+        self.job.run(&[&self.tags], &tagging.gold, |level| pos::evaluate(level, &tagging, options))
     }
 }
 
@@ -67,7 +68,7 @@ impl Shown for Pos {
             let other = if shown < pos.tags.len() { row!["other"] } else { Vec::new() };
             let title = format!("Confusions at level {level}: gold tags down, predicted across");
             let rows = pos.tags[..shown].iter().zip(&pos.confusion).map(counts);
-            section(&title, [&row![""], &pos.tags[..shown], &other].concat(), rows)?;
+            section(&title, [&[String::new()], &pos.tags[..shown], &other].concat(), rows)?;
         }
         Ok(())
     }

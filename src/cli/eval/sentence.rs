@@ -3,8 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::cells::{estimate, optional, probability, row, score, section, table};
 use super::exemplars::{self, Model};
-use super::job::{Job, Lister, Shown, estimate, optional, probability, row, score, section, table};
+use super::job::{Job, Lister, Shown};
 use crate::Result;
 use crate::archive::foreign::spreadsheet::Cell;
 use crate::eval::Record;

@@ -3,7 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::job::{Job, Lister, Shown, interval, row, score, table};
+use super::cells::{interval, row, score, table};
+use super::job::{Job, Lister, Shown};
 use crate::Result;
 use crate::archive::foreign::spreadsheet::Cell;
 use crate::eval::Record;

@@ -3,11 +3,12 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::job::{Job, Lister, Shown, optional, row, score, table};
+use super::cells::{optional, row, score, table};
+use super::job::{Job, Lister, Shown};
 use crate::Result;
 use crate::archive::foreign::spreadsheet::Cell;
 use crate::eval::Record;
-use crate::eval::lexicon::Lexicon;
+use crate::eval::tagging::Tagging;
 use crate::eval::types::{self, Types};
 
 /// Correlate words' cosines with the cosines of their CCG type counts (Experiment 2)
@@ -26,9 +27,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let lexicon = Lexicon::read_types(&self.supertags)?;
+        let tagging = Tagging::read_types(&self.supertags)?;
         let (options, per_word) = (types::Options { min_count: self.min_count }, self.job.lists_items());
-        self.job.run(&[&self.supertags], &lexicon.gold, |level| types::evaluate(level, &lexicon, options, per_word))
+        self.job.run(&[&self.supertags], &tagging.gold, |level| types::evaluate(level, &tagging, options, per_word))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::check_output;
 use crate::archive::LevelFile;
 use crate::archive::foreign::{self, ExportOptions, Format};
+use crate::cli::output::check_output;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::check_output;
+use crate::Result;
 use crate::archive::foreign::{self, Format, ImportOptions, Imported};
-use crate::{Error, Result};
+use crate::cli::output::check_level_output;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex import glove.6B.300d.txt -o glove.h5 --corpus novels.corpus")]
@@ -42,10 +42,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let Self { input, output, format, words, corpus, seed, keep_first, fold_case, overwrite } = self;
         let list = words.clone().unwrap_or_else(|| foreign::word_list_path(&input));
-        check_output(&output, [&input, &list].into_iter().chain(&corpus).map(PathBuf::as_path), overwrite)?;
-        if output.metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(Error::file(&output, "a level needs a file, not a device or a pipe"));
-        }
+        check_level_output(&output, [&input, &list].into_iter().chain(&corpus).map(PathBuf::as_path), overwrite)?;
         let options = ImportOptions { format, words, corpus, seed, keep_first, fold_case };
         let Imported { format, header, repeats, headings } = foreign::import(&input, &output, &options)?;
         let vocabulary = &header.vocabulary;

@@ -37,9 +37,9 @@ fn read(file: &Path) -> Result<Vec<[String; 3]>> {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (terms, table) = (self.file.as_deref().map_or_else(|| groups(&self.words), read)?, &self.vectors.table);
+        let terms = self.file.as_deref().map_or_else(|| groups(&self.words), read)?;
         let answers =
-            self.levels.rank(&self.ranking, |lexicon, top| lexicon.with_table(table).analogies(&terms, top))?;
+            self.levels.rank(&self.ranking, |lexicon, top| self.vectors.of(lexicon).analogies(&terms, top))?;
         let questions: Vec<_> = terms.iter().map(|[a, b, c]| format!("{a} : {b} :: {c}")).collect();
         self.showing.lists(&questions, &answers)
     }

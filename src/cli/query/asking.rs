@@ -61,7 +61,17 @@ pub struct Ranking {
 pub struct Vectors {
     /// The vectors to compare; order and context are BEAGLE's
     #[arg(long, default_value = "memory", value_parser = LevelFile::TABLES)]
-    pub table: String,
+    table: String,
+    /// Give a word that the level lacks a vector from its spelling
+    #[arg(long)]
+    unseen: bool,
+}
+
+impl Vectors {
+    /// `lexicon`, set to compare these vectors.
+    pub fn of(&self, lexicon: Lexicon) -> Lexicon {
+        lexicon.with_table(&self.table).with_unseen(self.unseen)
+    }
 }
 
 /// Single words to ask about.

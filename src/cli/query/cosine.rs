@@ -34,7 +34,7 @@ impl Args {
             Some(file) => rows(file, Table::read(file, COLUMNS.len())?, COLUMNS)?,
             None => groups(&self.words)?,
         };
-        let answers = self.levels.ask(|lexicon| lexicon.with_table(&self.vectors.table).cosines(&pairs))?;
+        let answers = self.levels.ask(|lexicon| self.vectors.of(lexicon).cosines(&pairs))?;
         self.showing.cosines(&pairs, &answers)
     }
 }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::answers::report_missing;
 use super::asking::{Vectors, Words};
 use crate::archive::foreign::spreadsheet::{Cell, write_row};
-use crate::cli::exchange::check_output;
 use crate::cli::output;
+use crate::cli::output::check_output;
 use crate::query::{CosineMatrix, Lexicon, Missing};
 use crate::{Result, atomic};
 
@@ -74,7 +74,7 @@ impl Args {
             check_output(output, self.words.file.iter().chain([&self.level]).map(PathBuf::as_path), self.overwrite)?;
         }
         let words = self.words.read()?;
-        let matrix = Lexicon::open(&self.level)?.with_table(&self.vectors.table).matrix(&words)?;
+        let matrix = self.vectors.of(Lexicon::open(&self.level)?).matrix(&words)?;
         report_missing(&matrix.missing, self.strict || matrix.missing.len() == words.len())?;
         let write =
             |out: &mut dyn Write| if self.json { json(out, &words, &matrix) } else { csv(out, &words, &matrix) };

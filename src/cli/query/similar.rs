@@ -23,8 +23,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (words, table) = (self.words.read()?, &self.vectors.table);
-        let answers = self.levels.rank(&self.ranking, |lexicon, top| lexicon.with_table(table).similar(&words, top))?;
+        let words = self.words.read()?;
+        let answers = self.levels.rank(&self.ranking, |lexicon, top| self.vectors.of(lexicon).similar(&words, top))?;
         self.showing.lists(&words, &answers)
     }
 }

@@ -82,6 +82,9 @@ pub struct ModelArgs {
     /// Let frequent neighbours count less, by this power of their frequency, such as 0.5
     #[arg(long, value_name = "POWER", default_value_t = 0.0)]
     frequency_weight: f64,
+    /// Let this share of each level-0 vector follow from the word's spelling, such as 0.9
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    spelling: f64,
     /// Stack the levels on this file rather than on random vectors
     #[arg(long, value_name = "LEVEL.h5")]
     from: Option<PathBuf>,
@@ -105,13 +108,15 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl ModelArgs {
     /// The request, with stop words read by the corpus's `rules`.
     pub fn request(&self, rules: Rules) -> Result<Request> {
-        let Self { model: kind, information, window, min_n, max_n, open, nonzeros, frequency_weight, .. } = *self;
+        let Self { model: kind, information, window, min_n, max_n, open, nonzeros, frequency_weight, spelling, .. } =
+            *self;
         let listed = self.stop_words.as_deref().map(table::word_set).transpose()?;
         // An entry also stands for itself, since a treebank may hold words that the rules would cut.
         let spellings = |entry: String| rules.words(&entry).into_iter().chain([entry]);
         let listed = listed.map(|entries| StopWords::Listed(entries.into_iter().flat_map(spellings).collect()));
         let stop_words = listed.or(self.stop_top.map(StopWords::MostFrequent));
-        let model = Options { kind, information, window, min_n, max_n, open, stop_words, nonzeros, frequency_weight };
+        let model =
+            Options { kind, information, window, min_n, max_n, open, stop_words, nonzeros, frequency_weight, spelling };
         Ok(Request {
             model,
             levels: self.levels,

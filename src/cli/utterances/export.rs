@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::given::Attention;
-use crate::cli::exchange::check_output;
+use crate::cli::output::check_output;
 use crate::utterance::Space;
 use crate::utterance::export::{Format, write_rows, write_vectors};
 use crate::{Error, Result};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::text::{self, Encoding, ReadOptions, Sentences};
-use crate::utterance::{Families, Space, Utterance};
+use crate::utterance::{Families, Family, Space, Utterance};
 
 /// A choice of families.
 #[derive(clap::Args)]
@@ -18,6 +18,12 @@ pub struct Attention {
 }
 
 impl Attention {
+    /// Whether `family` was asked for by its own name.
+    pub fn names(&self, family: Family) -> bool {
+        let alone = |set: &Families| set.has(family) && *set != Families::ALL;
+        self.families.iter().any(alone)
+    }
+
     pub fn families(&self) -> Families {
         let all = |sets: &[Families]| sets.iter().copied().fold(Families::default(), Families::and);
         all(&self.families).without(all(&self.without))

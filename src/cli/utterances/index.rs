@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::given::{Attention, Reading};
-use crate::Result;
 use crate::algebra::Dim;
 use crate::cluster::Cluster;
-use crate::utterance::{self, Families, Indexed, Job, Settings, Tags, Unit, Weights};
+use crate::utterance::{self, Families, Family, Indexed, Job, Settings, Tags, Unit, Weights};
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(after_help = super::help_with_families(
@@ -20,6 +20,9 @@ pub struct Args {
     /// The space to write
     #[arg(short, long, value_name = "SPACE.h5")]
     output: PathBuf,
+    /// Replace the space if it exists
+    #[arg(long)]
+    overwrite: bool,
     /// What gets a vector
     #[arg(long, value_enum, default_value = "sentence")]
     unit: Unit,
@@ -66,6 +69,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, cluster: &Cluster) -> Result<()> {
         let weights = self.weight.iter().try_fold(Weights::default(), |weights, setting| weights.set(setting))?;
+        let named =
+            self.attention.names(Family::Dense) || self.weight.iter().any(|weight| weight.starts_with("dense="));
+        if named && self.dense.is_none() {
+            return Err(Error::invalid("the family dense needs a level; give --dense LEVEL.h5"));
+        }
         let settings = Settings {
             dim: Dim::new(self.dim)?,
             nonzeros: self.nonzeros,
@@ -78,10 +86,19 @@ impl Args {
             patterns: String::new(),
             program_version: env!("CARGO_PKG_VERSION").into(),
         };
-        let Self { inputs, reading, output, word_lists, patterns, dense, .. } = self;
+        let Self { inputs, reading, output, overwrite, word_lists, patterns, dense, .. } = self;
         let word_classes = self.word_classes.map(|level| (level, self.clusters.into()));
-        let job =
-            Job { inputs, reading: reading.options(), output, settings, word_lists, patterns, dense, word_classes };
+        let job = Job {
+            inputs,
+            reading: reading.options(),
+            output,
+            overwrite,
+            settings,
+            word_lists,
+            patterns,
+            dense,
+            word_classes,
+        };
         utterance::index(&job, cluster)?.iter().for_each(log);
         Ok(())
     }
@@ -101,6 +118,9 @@ fn log(indexed: &Indexed) {
     }
     if unparsed > 0 && !indexed.patterns_needing_parse.is_empty() {
         eprintln!("Patterns that are off for plain text: {}", indexed.patterns_needing_parse.join(", "));
+    }
+    if !indexed.unmatched_patterns.is_empty() {
+        eprintln!("Patterns that matched nothing: {}", indexed.unmatched_patterns.join(", "));
     }
     let unused = indexed.unused.without(if unparsed == sentences { off } else { Families::default() });
     if !unused.is_empty() {

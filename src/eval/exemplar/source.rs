@@ -30,7 +30,7 @@ impl Sentences {
     /// Reads a sentence from each line, or a table's column headed `sentence`.
     pub fn read(path: &Path) -> Result<Self> {
         let text = crate::text::read_to_string(path)?;
-        let lines = Table::texts(path, &text, Column::Text(&["sentence", "sentences"]))?;
+        let lines = Table::texts(path, &text, Column::Text(&["sentence", "sentences", "text"]))?;
         Ok(Self::new(path, lines))
     }
 }

@@ -28,7 +28,8 @@ impl Slurm {
             let required = std::env::var("HOLOLEX_REQUIRE_SLURM").is_ok_and(|value| value == "1");
             assert!(!required, "SLURM cannot start:\n{}", stderr(&output));
             // Written directly, since the harness hides what a passing test prints.
-            write!(std::io::stderr(), "skipped: SLURM cannot start here: {}", stderr(&output)).unwrap();
+            let note = format!("skipped: SLURM cannot start here: {}", stderr(&output));
+            std::io::stderr().write_all(note.as_bytes()).unwrap();
             return None;
         }
         write_site(&slurm.scratch, "");

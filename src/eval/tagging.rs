@@ -24,7 +24,7 @@ pub(super) const OR: &str = "|";
 pub(super) type Counts<'a> = BTreeMap<&'a str, u64>;
 
 /// Words, with how often each has each label.
-pub struct Lexicon {
+pub struct Tagging {
     /// Where the words came from.
     pub gold: Gold,
     words: BTreeMap<String, BTreeMap<String, u64>>,
@@ -39,7 +39,7 @@ struct Labels<'a> {
     own: Option<&'a BTreeMap<String, u64>>,
 }
 
-impl Lexicon {
+impl Tagging {
     /// Reads part-of-speech tags: a table of word and tag, with or without a count; the paper's list of word, index,
     /// count and tag letters; or CoNLL-U, whose language-specific tags are taken if `xpos` is set.
     pub fn read_tags(path: &Path, xpos: bool) -> Result<Self> {
@@ -48,6 +48,9 @@ impl Lexicon {
         let Some(text) = text.filter(|text| !text.lines().take(100).any(is_token)) else {
             return Ok(Self::new(path, treebank(path, xpos)?));
         };
+        if xpos {
+            return Err(Error::file(path, "--xpos is for CoNLL-U, but this is a table"));
+        }
         let table = Table::parse(path, &text, 2)?;
         let is_count = |row: &Row, column| row.cells.len() > column && table.count(row, column).is_ok();
         let mostly =

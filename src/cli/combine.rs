@@ -1,0 +1,44 @@
+//! `hololex combine`: one level from several.
+
+use std::path::PathBuf;
+
+use super::output::check_level_output;
+use crate::Result;
+use crate::combine::{Options, combine};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hololex combine run/level-1.h5 run/level-2.h5 -o both.h5 --weights 1,2\n  \
+    hololex combine run/level-3.h5 -o even.h5 --whiten 0.35")]
+pub struct Args {
+    /// The levels, all of one dimension. The first gives the words and the settings
+    #[arg(required = true, value_name = "LEVEL.h5")]
+    levels: Vec<PathBuf>,
+    /// The level to write
+    #[arg(short, long, value_name = "LEVEL.h5")]
+    output: PathBuf,
+    /// A weight for each level [default: equal]
+    #[arg(long, value_name = "W,W,...", value_delimiter = ',')]
+    weights: Vec<f64>,
+    /// Remove the vocabulary's mean
+    #[arg(long)]
+    centre: bool,
+    /// Centre, and divide by the covariance to this power; 0.5 whitens fully
+    #[arg(long, value_name = "POWER", default_value_t = 0.0)]
+    whiten: f64,
+    /// Replace the level if it exists
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let Self { levels, output, weights, centre, whiten, overwrite } = self;
+        check_level_output(&output, levels.iter().map(PathBuf::as_path), overwrite)?;
+        let lacking = combine(&levels, &output, &Options { weights, centre, whiten })?;
+        for (level, words) in levels.iter().zip(lacking).filter(|&(_, words)| words > 0) {
+            eprintln!("{} lacks {words} of the words, and adds nothing to them", level.display());
+        }
+        eprintln!("wrote {}", output.display());
+        Ok(())
+    }
+}
