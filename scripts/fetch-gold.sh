@@ -3,7 +3,7 @@
 #
 #   scripts/fetch-gold.sh [FOLDER]
 #
-# FOLDER is gold/ in the checkout unless given. A file that is there already is left alone. GOLD_SERVER replaces
+# FOLDER is gold/ in the checkout unless given. A file that is there already is left alone. GIT_SERVER replaces
 # https://github.com by a mirror, and GOLD_SOURCES replaces the list scripts/gold-sources.tsv.
 set -euo pipefail
 export LC_ALL=C
@@ -13,7 +13,7 @@ if [[ $# -gt 1 || ${1:-} == -* ]]; then
     exit 2
 fi
 here=$(dirname "$0")
-folder=${1:-$here/../gold} server=${GOLD_SERVER:-https://github.com} sources=${GOLD_SOURCES:-$here/gold-sources.tsv}
+folder=${1:-$here/../gold} sources=${GOLD_SOURCES:-$here/gold-sources.tsv}
 
 # Brill's lexicon has a word and its tag on each line. Names, which it writes with capitals, and symbols are left out.
 convert_lexicon() {
@@ -34,24 +34,10 @@ convert_none() {
     cat
 }
 
-# download REPOSITORY COMMIT PATH...: prints those files, and fetches no others.
-download() {
-    local store=$scratch/$2 path
-    if [[ ! -d $store ]]; then
-        git init --quiet --bare "$store" &&
-            git -C "$store" remote add origin "$server/$1" &&
-            GIT_TERMINAL_PROMPT=0 git -C "$store" fetch --quiet --depth 1 --filter=blob:none origin "$2" || return
-    fi
-    for path in "${@:3}"; do
-        git -C "$store" cat-file blob "$2:$path" || return
-    done
-}
-
-mkdir -p "$folder"
+# shellcheck source=scripts/download.sh
+source "$here/download.sh"
 # These are other people's files, on their own terms, so they stay out of the checkout's history.
 [[ $# == 1 ]] || echo '*' >"$folder/.gitignore"
-scratch=$(mktemp -d "$folder/.fetch.XXXXXX")
-trap 'rm -rf "$scratch"' EXIT
 failed=''
 while IFS=$'\t' read -r -u 3 name conversion repository commit paths credit; do
     [[ $name && $name != '#'* ]] || continue

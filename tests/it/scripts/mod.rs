@@ -1,5 +1,7 @@
 //! The scripts of the README: the demo with the real program, and the installer with stand-ins for apt.
 
+mod fetch;
+
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 

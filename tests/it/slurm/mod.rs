@@ -1,6 +1,5 @@
-//! The batch scripts, on paper and on a real SLURM, and the script that fetches the gold files.
+//! The batch scripts, on paper and on a real SLURM.
 
-mod gold;
 #[cfg(feature = "mpi")]
 mod pipeline;
 mod submit;
