@@ -28,7 +28,7 @@ COMMANDS: list[tuple[str, str, Peer | None]] = [
     ("`prepare`, CoNLL-U", "prepare x.conllu -o y.corpus", None),
     ("`train --model ri`", "train x.corpus -o run --model ri", None),
     ("`train --information context`", "train x.corpus -o run --levels 1 --information context", None),
-    ("`train --model beagle`", "train x.corpus -o run --model beagle", None),
+    ("`train --model beagle --dim 256`", "train x.corpus -o run --model beagle --dim 256", None),
     ("`train`, one level", "train x.corpus -o run --levels 1", None),
     ("`info`", f"info {LEVEL}", None),
     ("`similar`", f"similar {LEVEL} the", lambda: peers.similar(1)),

@@ -65,7 +65,8 @@ fn a_combined_level_serves_every_query_and_takes_further_levels() {
     let scratch = trained("");
     scratch.run("combine run/level-1.h5 run/level-2.h5 -o c.h5 --whiten 0.1");
     assert_mentions(&scratch.run("info c.h5"), &["combined", "verified"]);
-    assert_eq!(scratch.json("similar c.h5 walk")[0]["words"][0]["word"], "talk");
+    // Each of these shares one neighbour with it.
+    assert_mentions(&scratch.run("similar c.h5 walk --top 2"), &["talk ", "walked"]);
     assert_eq!(scratch.json("after c.h5 cat")[0]["words"][0]["word"], "sleeps");
     let cloze = |level| succeed(scratch.command("cloze").args([level, "a _ barked"]));
     assert_eq!(cloze("c.h5"), cloze("run/level-1.h5"));

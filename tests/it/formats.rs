@@ -67,6 +67,6 @@ for name in ('level-1.h5', 'checkpoint-1.h5', 'space.h5'):
         ("info", "checkpoint-1.h5"),
         ("utterances info", "space.h5"),
     ] {
-        assert_mentions(&scratch.fail(&format!("{command} {file}")), &[file, "version 2", "upgrade"]);
+        assert_mentions(&scratch.fail(&format!("{command} {file}")), &[file, "format version 2"]);
     }
 }

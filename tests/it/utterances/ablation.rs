@@ -68,7 +68,7 @@ fn unusable_labels_are_refused() {
         scratch.write("labels.csv", table);
         assert_mentions(&scratch.fail("utterances ablate s.h5 --labels labels.csv"), &[cause]);
     }
-    scratch.run("utterances index in.conllu in.conllu -o s.h5");
+    scratch.run("utterances index in.conllu in.conllu -o s.h5 --overwrite");
     assert_mentions(
         &scratch.fail("utterances ablate s.h5 --labels labels.csv"),
         &["several documents are called \"d0\""],

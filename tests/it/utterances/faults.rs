@@ -16,7 +16,10 @@ fn malformed_conllu_gets_its_file_line_and_cause_and_the_old_space_stays() {
     ];
     for (sound, broken, cause) in cases {
         scratch.write("bad.conllu", EXAMPLES.replacen(sound, broken, 1));
-        assert_mentions(&scratch.fail("utterances index bad.conllu -o s.h5"), &["bad.conllu, line 6", cause]);
+        assert_mentions(
+            &scratch.fail("utterances index bad.conllu -o s.h5 --overwrite"),
+            &["bad.conllu, line 6", cause],
+        );
     }
     assert!(std::fs::read(scratch.path("s.h5")).unwrap() == before);
 }
@@ -69,4 +72,12 @@ h5py.File('s.h5').visititems(show)",
         let command = if name.starts_with("lists") { "search bad.h5 --text n1" } else { "info bad.h5" };
         assert_mentions(&scratch.fail(&format!("utterances {command}")), &["bad.h5", "damaged"]);
     }
+}
+
+#[test]
+fn a_space_is_replaced_only_when_asked() {
+    let scratch = super::indexed("a.txt", "Fish swim.", "");
+    scratch.write("b.txt", "Birds fly.");
+    assert_mentions(&scratch.fail("utterances index b.txt -o s.h5"), &["s.h5", "--overwrite"]);
+    assert_eq!(super::held(&scratch, &["word:"]), ["word:fish word:swim"]);
 }

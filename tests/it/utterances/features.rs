@@ -87,7 +87,8 @@ fn triples_are_of_either_tag_set() {
 fn plain_text_has_the_families_that_need_no_parse_and_says_which_are_off() {
     let scratch = Scratch::new();
     scratch.write("in.txt", "I didn’t think that it was very good. Perhaps\nnot, like.\n");
-    let log = stderr(&scratch.command("utterances index in.txt -o s.h5 --sentences prose").output().unwrap());
+    let log =
+        stderr(&scratch.command("utterances index in.txt -o s.h5 --overwrite --sentences prose").output().unwrap());
     assert_mentions(
         &log,
         &["no parse: triples, verb, negation, auxiliaries, subclauses, adverbials, roles", "going-to"],
@@ -127,15 +128,17 @@ fn families_can_be_left_out_and_word_lists_replaced() {
         indexed("in.conllu", EXAMPLES, "--families classes,negation --without attitudes --weight verb-classes=0");
     assert_eq!(held(&scratch, &[""])[2], "amplifier:emphasizer negation:main-verb");
 
-    scratch.run("utterances index in.conllu -o s.h5");
+    scratch.run("utterances index in.conllu -o s.h5 --overwrite");
     let built_in = std::fs::read(scratch.path("s.h5")).unwrap();
     scratch.run("utterances lists -o mine");
-    scratch.run("utterances index in.conllu -o s.h5 --word-lists mine/word-lists.txt --patterns mine/patterns.txt");
+    scratch.run(
+        "utterances index in.conllu -o s.h5 --overwrite --word-lists mine/word-lists.txt --patterns mine/patterns.txt",
+    );
     assert!(std::fs::read(scratch.path("s.h5")).unwrap() == built_in);
 
     scratch.write("mine/word-lists.txt", "\u{feff}[attitudes: musical]\r\nClarinet, jump up/VERB, like/NOUN\r\n");
     assert_mentions(&scratch.fail("utterances lists -o mine"), &["word-lists.txt", "your edits"]);
-    scratch.run("utterances index in.conllu -o s.h5 --word-lists mine/word-lists.txt");
+    scratch.run("utterances index in.conllu -o s.h5 --overwrite --word-lists mine/word-lists.txt");
     let musical = "attitude:musical";
     assert_eq!(held(&scratch, &["att", "amp"]), ["", musical, musical, musical, "", "", "", ""]);
     std::fs::remove_dir_all(scratch.path("mine")).unwrap();

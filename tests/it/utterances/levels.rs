@@ -31,7 +31,7 @@ fn folder() -> Scratch {
 #[test]
 fn clustered_classes_make_triples_of_plain_text() {
     let scratch = folder();
-    scratch.run("utterances index in.txt -o s.h5 --sentences lines --word-classes level.h5 --clusters 4");
+    scratch.run("utterances index in.txt -o s.h5 --overwrite --sentences lines --word-classes level.h5 --clusters 4");
     let clause = "triple:[the]-[cat]-[ran]";
     assert_eq!(held(&scratch, &["triple"]), [clause, clause, "triple:[red]-[red]-[?]", "", ""]);
     scratch.write("new.txt", "a pup sat");
@@ -41,7 +41,7 @@ fn clustered_classes_make_triples_of_plain_text() {
 #[test]
 fn dense_vectors_find_a_word_that_the_space_never_saw() {
     let scratch = folder();
-    scratch.run("utterances index in.txt -o s.h5 --sentences lines --dense level.h5");
+    scratch.run("utterances index in.txt -o s.h5 --overwrite --sentences lines --dense level.h5");
     assert_eq!(held(&scratch, &["dense"])[2], "dense:big dense:old");
     let hits = &scratch.json("utterances search s.h5 --text pup")[0]["hits"];
     assert_eq!(column(hits, "text")[0], "dog");
@@ -52,7 +52,7 @@ fn dense_vectors_find_a_word_that_the_space_never_saw() {
     // The two share no word, and chance overlap has a standard deviation of 0.022.
     assert!(found > 5.0 * 0.022 && (found - cosine.trim().parse::<f64>().unwrap()).abs() < 1e-5, "{found} {cosine}");
     assert_mentions(
-        &scratch.fail("utterances index in.txt -o s.h5 --dense level.h5 --dim 100"),
+        &scratch.fail("utterances index in.txt -o s.h5 --overwrite --dense level.h5 --dim 100"),
         &["level.h5", "--dim 256"],
     );
 }

@@ -22,7 +22,7 @@ fn each_kind_of_step_matches_where_it_should() {
     let scratch = indexed("in.conllu", EXAMPLES, "");
     let lines: String = cases.iter().enumerate().map(|(at, (pattern, _))| format!("p{at}: {pattern}\n")).collect();
     scratch.write("mine.txt", lines);
-    scratch.run("utterances index in.conllu -o s.h5 --patterns mine.txt");
+    scratch.run("utterances index in.conllu -o s.h5 --overwrite --patterns mine.txt");
     let found = held(&scratch, &["pattern"]);
     for (at, (pattern, expected)) in cases.iter().enumerate() {
         let ids =
@@ -59,7 +59,7 @@ fn random_patterns_agree_with_regular_expressions() {
     let scratch = Scratch::new();
     scratch.write("mine.txt", patterns);
     scratch.write("in.txt", lines.join("\n"));
-    scratch.run("utterances index in.txt -o s.h5 --sentences lines --patterns mine.txt");
+    scratch.run("utterances index in.txt -o s.h5 --overwrite --sentences lines --patterns mine.txt");
     let expected = scratch.python(&format!(
         "import re\nfor line in {lines:?}:\n \
          print(*(f'pattern:p{{i:03}}' for i, e in enumerate({expressions:?}) if re.search(e, line.replace(' ', ''))))"
@@ -98,7 +98,7 @@ fn a_malformed_pattern_or_list_gets_its_file_line_and_cause() {
     for (option, cases) in [("--patterns", &patterns[..]), ("--word-lists", &lists)] {
         for (line, cause) in cases {
             scratch.write("mine.txt", format!("# a comment\n\n{line}\n"));
-            let message = scratch.fail(&format!("utterances index in.conllu -o s.h5 {option} mine.txt"));
+            let message = scratch.fail(&format!("utterances index in.conllu -o s.h5 --overwrite {option} mine.txt"));
             assert_mentions(&message, &["mine.txt, line 3", cause]);
         }
     }
