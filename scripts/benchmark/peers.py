@@ -93,4 +93,5 @@ def search() -> object:
         holds = sparse.csr_matrix((file["features/weights"][:][ids], ids, file["lists/starts"][:]))
         starts = np.arange(0, places.size + 1, places.shape[1])
         index = sparse.csr_matrix((file["features/signs"][:].ravel(), places.ravel(), starts))
-        return np.argpartition(holds @ (index @ (holds[7] @ index).toarray().ravel()) / file["lists/norms"][:], -11)
+        products = holds @ (index @ (holds[7] @ index).toarray().ravel())
+        return np.argpartition(products / file["lists/norms"][:].clip(1e-30), -11)

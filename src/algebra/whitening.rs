@@ -6,7 +6,8 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::Matrix;
+use super::simd::widely;
+use super::{Buffer, Matrix};
 
 /// Grid steps to the unit for the rows, whose length is at most 2.
 const ROW_STEPS: f64 = (1u64 << 18) as f64;
@@ -37,20 +38,34 @@ pub fn centre(table: &mut Matrix, count: &[bool]) {
 /// The rows are centred, and no longer than 2. Only those that `count` make up the covariance.
 pub fn whiten(table: &mut Matrix, count: &[bool], power: f64) {
     let dim = table.width();
-    let on_grid = |rows: &[f32]| -> Vec<f64> {
-        rows.par_iter().map(|&value| (f64::from(value) * ROW_STEPS).round_ties_even()).collect()
+    let on_grid = |rows: &[f32], steps: &mut [f64]| {
+        steps.par_chunks_mut(dim).zip(rows.par_chunks(dim)).for_each(|(steps, row)| {
+            widely(
+                #[inline(always)]
+                || {
+                    steps
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(out, &value)| *out = (f64::from(value) * ROW_STEPS).round_ties_even())
+                },
+            );
+        });
     };
+    let [mut steps, mut result] = [BLOCK, BLOCK.max(dim)].map(|rows| Buffer::<f64>::zeros(rows * dim));
     let mut covariance = vec![0.0; dim * dim];
     for (rows, count) in table.values().chunks(BLOCK * dim).zip(count.chunks(BLOCK)) {
-        let mut rows = on_grid(rows);
-        rows.chunks_mut(dim).zip(count).filter(|&(_, &counts)| !counts).for_each(|(row, _)| row.fill(0.0));
-        let part = product(&rows, Layout::Columns, &rows, dim);
-        covariance.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
+        let steps = &mut steps[..rows.len()];
+        on_grid(rows, steps);
+        steps.chunks_mut(dim).zip(count).filter(|&(_, &counts)| !counts).for_each(|(row, _)| row.fill(0.0));
+        product(steps, Layout::Columns, steps, dim, &mut result[..dim * dim]);
+        covariance.iter_mut().zip(&*result).for_each(|(sum, part)| *sum += part);
     }
     let Some((transform, scale)) = transform(covariance, dim, power) else { return };
     for rows in table.values_mut().chunks_mut(BLOCK * dim) {
-        let whitened = product(&on_grid(rows), Layout::Rows, &transform, dim);
-        rows.par_iter_mut().zip(whitened).for_each(|(value, whitened)| *value = (whitened * scale / ROW_STEPS) as f32);
+        let (steps, whitened) = (&mut steps[..rows.len()], &mut result[..rows.len()]);
+        on_grid(rows, steps);
+        product(steps, Layout::Rows, &transform, dim, whitened);
+        rows.iter_mut().zip(whitened).for_each(|(value, whitened)| *value = (*whitened * (scale / ROW_STEPS)) as f32);
     }
 }
 
@@ -67,7 +82,8 @@ fn transform(covariance: Vec<f64>, dim: usize, power: f64) -> Option<(Vec<f64>, 
         direction.iter().map(move |value| (value * (gain / most).sqrt() * FACTOR_STEPS).round_ties_even())
     });
     let directions: Vec<f64> = directions.collect();
-    let mut transform = product(&directions, Layout::Columns, &directions, dim);
+    let mut transform = vec![0.0; dim * dim];
+    product(&directions, Layout::Columns, &directions, dim, &mut transform);
     let coarser = TRANSFORM_STEPS / (FACTOR_STEPS * FACTOR_STEPS);
     transform.iter_mut().for_each(|value| *value = (*value * coarser).round_ties_even());
     Some((transform, most / TRANSFORM_STEPS))
@@ -79,15 +95,14 @@ enum Layout {
     Columns,
 }
 
-/// `a b` or `aᵀ b`, for tables whose rows have `dim` values, on all threads.
-fn product(a: &[f64], layout: Layout, b: &[f64], dim: usize) -> Vec<f64> {
+/// Writes `a b` or `aᵀ b`, for tables whose rows have `dim` values, on all threads.
+fn product(a: &[f64], layout: Layout, b: &[f64], dim: usize, out: &mut [f64]) {
     let (stride, inner) = (dim as isize, b.len() / dim);
     let (rows, across, down) = match layout {
         Layout::Rows => (a.len() / dim, 1, stride),
         Layout::Columns => (dim, stride, 1),
     };
-    assert_eq!(a.len(), rows * inner);
-    let mut out = vec![0.0; rows * dim];
+    assert_eq!((a.len(), out.len()), (rows * inner, rows * dim));
     // SAFETY: with these strides `a` is rows × inner, `b` is inner × dim and `out` is rows × dim.
     unsafe {
         let (out, a, b, threads) = (out.as_mut_ptr(), a.as_ptr(), b.as_ptr(), gemm::Parallelism::Rayon(0));
@@ -96,5 +111,4 @@ fn product(a: &[f64], layout: Layout, b: &[f64], dim: usize) -> Vec<f64> {
             threads,
         );
     }
-    out
 }
