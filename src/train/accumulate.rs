@@ -1,7 +1,7 @@
 //! One level's pass over the corpus: threads learn blocks, ranks add up their sums, and the root saves checkpoints.
 //!
 //! The threads never wait for other ranks. Meanwhile the main thread meets the other ranks' a few times a second, to
-//! learn the progress and whether to stop.
+//! learn the progress and whether to stop. When a rank runs out of work long before the others, the rest is dealt again.
 
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
@@ -54,6 +54,14 @@ impl Queue {
     }
 }
 
+/// What is to be done after a stretch, if blocks are left.
+#[derive(PartialEq)]
+enum Then {
+    DealAgain,
+    Save,
+    SaveAndPause,
+}
+
 impl Pass<'_> {
     fn tell(&self, event: Event) {
         if self.cluster.is_root() {
@@ -80,10 +88,14 @@ impl Pass<'_> {
         }
         self.cluster.broadcast(0, &mut done);
         self.tell(Event::Started(self.stamp.level, self.tokens(&done)));
+        let mut saved = Instant::now();
         loop {
-            let paused = self.stretch(&mut sums, &mut done, times)?;
-            // Every rank needs the finished sums, but until then the root alone holds what is done.
+            let then = self.stretch(&mut sums, &mut done, saved, times)?;
             let finished = !done.contains(&0);
+            if then == Then::DealAgain && !finished {
+                continue;
+            }
+            // Every rank needs the finished sums, but until then the root alone holds what is saved.
             let reduce = if finished { Cluster::sum } else { Cluster::move_to_root };
             timed(&mut times.reduce, || sums.iter_mut().for_each(|sums| reduce(self.cluster, sums.cells_mut())));
             if finished {
@@ -93,9 +105,10 @@ impl Pass<'_> {
             let save = || Checkpoint::write(self.checkpoint, &self.stamp, so_far, &done, &cells);
             timed(&mut times.checkpoint, || self.cluster.on_root(save))?;
             self.tell(Event::Saved);
-            if paused {
+            if then == Then::SaveAndPause {
                 return Err(Error::Paused);
             }
+            saved = Instant::now();
         }
     }
 
@@ -116,9 +129,8 @@ impl Pass<'_> {
         Ok(done)
     }
 
-    /// Learns until the level is done or a checkpoint is due, and marks the blocks that any rank did. Returns whether
-    /// a pause was asked for.
-    fn stretch(&self, sums: &mut [Sums], done: &mut [u8], times: &mut Times) -> Result<bool> {
+    /// Learns until the level is done, a rank is idle or a checkpoint is due, and marks the blocks that any rank did.
+    fn stretch(&self, sums: &mut [Sums], done: &mut [u8], saved: Instant, times: &mut Times) -> Result<Then> {
         let shard = shard(self.costs, done, self.cluster.rank(), self.cluster.size());
         let queue = Queue { shard, taken: 0.into(), tokens: 0.into(), stop: false.into() };
         let shared: Vec<_> = sums.iter_mut().map(Sums::share).collect();
@@ -127,24 +139,25 @@ impl Pass<'_> {
         let outcome = rayon::in_place_scope(|scope| {
             let (queue, shared) = (&queue, &shared);
             scope.spawn_broadcast(move |_, _| sender.send(learn(corpus, blocks, sources, shared, queue)).unwrap_or(()));
-            self.supervise(queue, &results, self.tokens(done), times)
+            self.supervise(queue, &results, self.tokens(done), saved, times)
         });
-        let paused = self.cluster.agree(outcome)?;
+        let then = self.cluster.agree(outcome)?;
         let mut finished = vec![0; done.len()];
         queue.shard.iter().take(queue.taken.into_inner()).for_each(|&block| finished[block] = 1);
         self.cluster.sum(&mut finished);
         done.iter_mut().zip(finished).for_each(|(done, finished)| *done |= finished as u8);
-        Ok(paused)
+        Ok(then)
     }
 
-    /// Meets the other ranks until all their threads have ended. Returns whether a pause was asked for.
+    /// Meets the other ranks until all their threads have ended.
     fn supervise(
         &self,
         queue: &Queue,
         results: &mpsc::Receiver<Result<()>>,
         before: u64,
+        saved: Instant,
         times: &mut Times,
-    ) -> Result<bool> {
+    ) -> Result<Then> {
         let (start, mut outcome, mut ended) = (Instant::now(), Ok(()), None);
         loop {
             while ended.is_none() {
@@ -155,17 +168,25 @@ impl Pass<'_> {
                 }
             }
             let tokens = queue.tokens.load(Relaxed) as i64;
-            let (pause, due) = (self.control.pause.load(Relaxed), start.elapsed() >= self.control.checkpoint_every);
-            let mut all = [ended.is_none().into(), outcome.is_err().into(), pause.into(), due.into(), tokens];
+            let (pause, due) = (self.control.pause.load(Relaxed), saved.elapsed() >= self.control.checkpoint_every);
+            // Dealing again costs about a block's time, so it pays only if a rank has more than that ahead of it.
+            let behind = queue.shard.len() > queue.taken.load(Relaxed) + 2 * rayon::current_num_threads();
+            let mut all =
+                [ended.is_none().into(), behind.into(), outcome.is_err().into(), pause.into(), due.into(), tokens];
             self.cluster.sum(&mut all);
-            let [working, failed, pause, due, tokens] = all;
+            let [working, behind, failed, pause, due, tokens] = all;
             self.tell(Event::Progress(before + tokens as u64));
             // A stretch does at least one block, however soon it is told to end.
-            queue.stop.fetch_or(failed > 0 || (pause + due > 0 && tokens > 0), Relaxed);
+            let uneven = behind > 0 && working < self.cluster.size() as i64;
+            queue.stop.fetch_or(failed > 0 || ((pause + due > 0 || uneven) && tokens > 0), Relaxed);
             if let (0, Some(ended)) = (working, ended) {
                 times.compute += ended.as_secs_f64();
                 times.waiting += (start.elapsed() - ended).as_secs_f64();
-                return outcome.map(|()| pause > 0);
+                return outcome.map(|()| match (pause, due) {
+                    (0, 0) => Then::DealAgain,
+                    (0, _) => Then::Save,
+                    _ => Then::SaveAndPause,
+                });
             }
         }
     }
