@@ -11,7 +11,8 @@ shift 4
 job=${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID}
 job=${job:-$SLURM_JOB_ID}
 
-launch "$HOLOLEX" train -o "$folder" --threads "$SLURM_CPUS_PER_TASK" "${settings[@]}" "$@" &
+train=("$HOLOLEX" train -o "$folder" --threads "$SLURM_CPUS_PER_TASK" "${settings[@]}" "$@")
+launch "${train[@]}" &
 launcher=$!
 trap 'warned=1 interrupted=1; kill -USR1 "$launcher" 2>/dev/null || true' USR1
 # A signal ends `wait` early, so wait again.
@@ -24,5 +25,10 @@ if [[ $status == 75 || ($warned && $status -gt 128) ]]; then
         echo "requeuing job $job"
         scontrol requeue "$job"
     fi
+fi
+# srun exits with 0 when the nodes fail to start the ranks, and that would release the jobs that wait for this one.
+if [[ $status == 0 && $("${train[@]}" --dry-run --json | tr -d ' \n') != *'"pending":[]'* ]]; then
+    echo "the launcher ended without an error, but $folder lacks a level; submit the same command again" >&2
+    exit 1
 fi
 exit "$status"

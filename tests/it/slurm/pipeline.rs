@@ -69,6 +69,9 @@ impl Slurm {
             // A requeued job would wait two minutes. Within the same second, its node would refuse it as revoked.
             for job in queue.lines().filter_map(|line| line.strip_suffix(",BeginTime")) {
                 std::thread::sleep(Duration::from_secs(2));
+                // The old step outlives its job by some seconds, and until then the new one cannot have its socket.
+                let socket = |node: &str| self.state.path().join(format!("{node}/stepd.slurm.pmix.{job}.0"));
+                wait_for("the old step to end", || (!socket("n1").exists() && !socket("n2").exists()).then_some(()));
                 self.script("run")
                     .args(["scontrol", "update", &format!("JobId={job}"), "StartTime=now"])
                     .output()

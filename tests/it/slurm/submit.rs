@@ -112,3 +112,17 @@ fn evaluations_run_without_slurm_and_skip_absent_gold_files_by_name() {
     scratch.write("gold/men.txt", "");
     assert_mentions(&fail(&mut evaluate), &["These evaluations failed", "level-1.h5: similarity on men.txt"]);
 }
+
+#[test]
+fn a_training_job_fails_if_its_launcher_claims_success_but_started_nothing() {
+    let job = |launch: &str| {
+        let scratch = setup(&format!("launch() {{ {launch}; }}"));
+        let mut job = scratch.program("bash");
+        job.args([project("slurm/train.sbatch"), project("slurm")])
+            .args("./site.sh run none a.txt --levels 1 --dim 256".split(' '));
+        job.envs([("SLURM_JOB_ID", "1"), ("SLURM_CPUS_PER_TASK", "1")]);
+        (job, scratch)
+    };
+    succeed(&mut job("exec \"$@\"").0);
+    assert_mentions(&fail(&mut job("true").0), &["run lacks a level"]);
+}
