@@ -67,6 +67,16 @@ fn more_ranks_than_sentences_given_text_and_one_of_them_speaks() {
     assert_eq!(level(&scratch, "run", 4).memory_digest(), expected[4]);
 }
 
+/// Without SIMD a rank is many times slower, so the other runs out of work and is dealt some of its blocks.
+#[cfg(feature = "mpi")]
+#[test]
+fn ranks_of_unequal_speed() {
+    let (scratch, train) = (corpus(), "train a.corpus --engine lanes --levels 1 --threads 1");
+    let mut uneven = scratch.mpirun(1, &format!("{train} -o run : -n 1 env {}=none", simd::VARIABLE));
+    uneven.arg(crate::support::HOLOLEX).args(train.split(' '));
+    assert_eq!(bits(&scratch, &mut uneven), bits(&scratch, &mut scratch.command(train)));
+}
+
 #[test]
 fn lanes_and_the_other_kernels_on_every_instruction_set() {
     let scratch = corpus();
