@@ -2,20 +2,19 @@
 //!
 //! Merging is the transpose of splitting, so it undoes it up to a scale, which the stored spectra carry.
 //!
-//! Each result is handed to a `write` closure as soon as it exists, which frees its registers: a butterfly has 16
-//! values, and AVX2 has 16 registers. The closures must be `#[inline(always)]`.
+//! A butterfly has 16 values, and AVX2 has 16 registers. So each input comes from a `read` closure when it is first
+//! needed, and each result goes to a `write` closure as soon as it exists. Every read precedes every write, so a node
+//! may work in place. The closures must be `#[inline(always)]`.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use pulp::Simd;
-
-use super::vector::Lanes;
+use super::vector::{Isa, Lanes};
 
 /// Two rows: a complex number, or two values of a real node.
 #[derive(Clone, Copy)]
-pub struct Pair<S: Simd>(pub Lanes<S>, pub Lanes<S>);
+pub struct Pair<S: Isa>(pub Lanes<S>, pub Lanes<S>);
 
-impl<S: Simd> Pair<S> {
+impl<S: Isa> Pair<S> {
     #[inline(always)]
     pub fn splat(simd: S, values: &[f32; 2]) -> Self {
         Self(Lanes::splat(simd, values[0]), Lanes::splat(simd, values[1]))
@@ -75,7 +74,7 @@ pub type One<S> = Option<Lanes<S>>;
 
 /// `a − 1 × b` has the bits of `a − b`, but leaves the adders free.
 #[inline(always)]
-fn minus<S: Simd>(a: Lanes<S>, b: Lanes<S>, one: One<S>) -> Lanes<S> {
+fn minus<S: Isa>(a: Lanes<S>, b: Lanes<S>, one: One<S>) -> Lanes<S> {
     match one {
         Some(one) => a.sub_product(one, b),
         None => a - b,
@@ -88,36 +87,38 @@ const SIN_PI_8: f32 = 0.382_683_43;
 /// The twists that turn `x^4 − i` into `x^4 − 1`. Every other one does so for `x^2 − i`.
 const QUARTER_TURN: [[f32; 2]; 4] = [[1.0, 0.0], [COS_PI_8, SIN_PI_8], [FRAC_1_SQRT_2; 2], [SIN_PI_8, COS_PI_8]];
 
+/// The transform of the four pairs that start at `first` and lie `step` apart.
 #[inline(always)]
-fn dft4<S: Simd>([a, b, c, d]: [Pair<S>; 4], one: One<S>) -> [Pair<S>; 4] {
-    let ((even, even_odd), (odd, odd_odd)) = (a.both(c, one), b.both(d, one));
+fn dft4<S: Isa>(read: &impl Fn(usize) -> Pair<S>, (first, step): (usize, usize), one: One<S>) -> [Pair<S>; 4] {
+    let (even, even_odd) = (*read)(first).both((*read)(first + 2 * step), one);
+    let (odd, odd_odd) = (*read)(first + step).both((*read)(first + 3 * step), one);
     let ((y0, y2), (y1, y3)) = (even.both(odd, one), even_odd.both_turned(odd_odd, one));
     [y0, y1, y2, y3]
 }
 
-/// Writes `Σ x[q] e^(2πi qk/n)` for each `k`, where `n` is 1, 2, 4 or 8.
+/// Writes `Σ read(q) e^(2πi qk/N)` for each `k`, where `N` is 1, 2, 4 or 8.
 #[inline(always)]
-fn dft<S: Simd>(x: &[Pair<S>], one: One<S>, mut write: impl FnMut(usize, Pair<S>)) {
+fn dft<S: Isa, const N: usize>(read: impl Fn(usize) -> Pair<S>, one: One<S>, mut write: impl FnMut(usize, Pair<S>)) {
     macro_rules! write_both {
         ($k:expr, $both:expr) => {{
             let (sum, difference) = $both;
             write($k, sum);
-            write($k + x.len() / 2, difference);
+            write($k + N / 2, difference);
         }};
     }
-    match *x {
-        [a] => write(0, a),
-        [a, b] => write_both!(0, a.both(b, one)),
-        [a, b, c, d] => {
-            let y = dft4([a, b, c, d], one);
+    match N {
+        1 => write(0, read(0)),
+        2 => write_both!(0, read(0).both(read(1), one)),
+        4 => {
+            let y = dft4(&read, (0, 1), one);
             write_both!(0, (y[0], y[2]));
             write_both!(1, (y[1], y[3]));
         }
         _ => {
-            let (even, odd) = (dft4([x[0], x[2], x[4], x[6]], one), dft4([x[1], x[3], x[5], x[7]], one));
+            let (even, odd) = (dft4(&read, (0, 2), one), dft4(&read, (1, 2), one));
             write_both!(0, even[0].both(odd[0], None));
             write_both!(2, even[2].both_turned(odd[2], None));
-            let half = Lanes::splat(x[0].0.1, FRAC_1_SQRT_2);
+            let half = Lanes::splat(even[0].0.1, FRAC_1_SQRT_2);
             let (Pair(im, re), Pair(a, b)) = (odd[1].folded(), even[1]);
             write(1, Pair(a.add_product(half, re), b.add_product(half, im)));
             write(5, Pair(a.sub_product(half, re), b.sub_product(half, im)));
@@ -130,13 +131,14 @@ fn dft<S: Simd>(x: &[Pair<S>], one: One<S>, mut write: impl FnMut(usize, Pair<S>
 
 /// The conjugate of [`dft`].
 #[inline(always)]
-fn inverse_dft<S: Simd>(x: &[Pair<S>], one: One<S>, mut write: impl FnMut(usize, Pair<S>)) {
-    let mut swapped = [x[0]; 8];
-    for q in 0..x.len() {
-        swapped[q] = x[q].swapped();
-    }
-    dft(
-        &swapped[..x.len()],
+fn inverse_dft<S: Isa, const N: usize>(
+    read: impl Fn(usize) -> Pair<S>,
+    one: One<S>,
+    mut write: impl FnMut(usize, Pair<S>),
+) {
+    dft::<S, N>(
+        #[inline(always)]
+        |q| read(q).swapped(),
         one,
         #[inline(always)]
         |k, pair| write(k, pair.swapped()),
@@ -145,7 +147,7 @@ fn inverse_dft<S: Simd>(x: &[Pair<S>], one: One<S>, mut write: impl FnMut(usize,
 
 /// Splits the real node `x[..2 × HALF]` into a real one, which stays in `x`, and a complex one, which it splits on.
 #[inline(always)]
-fn split_real<S: Simd, const HALF: usize>(x: &mut [Pair<S>], write: &mut impl FnMut(usize, Pair<S>)) {
+fn split_real<S: Isa, const HALF: usize>(x: &mut [Pair<S>], write: &mut impl FnMut(usize, Pair<S>)) {
     if x.len() > HALF {
         for q in 0..HALF {
             let (low, high) = (x[q].folded(), x[q + HALF].folded());
@@ -154,8 +156,9 @@ fn split_real<S: Simd, const HALF: usize>(x: &mut [Pair<S>], write: &mut impl Fn
                 x[q + HALF] = x[q + HALF].times(Pair::splat(low.0.1, &QUARTER_TURN[q * 4 / HALF]));
             }
         }
-        dft(
-            &x[HALF..2 * HALF],
+        dft::<S, HALF>(
+            #[inline(always)]
+            |q| x[HALF + q],
             None,
             #[inline(always)]
             |k, pair| (*write)(HALF + k, pair),
@@ -165,12 +168,13 @@ fn split_real<S: Simd, const HALF: usize>(x: &mut [Pair<S>], write: &mut impl Fn
 
 /// The transpose of [`split_real`]. The whole node is written; a part of one stays in `x`.
 #[inline(always)]
-fn merge_real<S: Simd, const HALF: usize>(x: &mut [Pair<S>], write: &mut impl FnMut(usize, Pair<S>)) {
+fn merge_real<S: Isa, const HALF: usize>(x: &mut [Pair<S>], write: &mut impl FnMut(usize, Pair<S>)) {
     if x.len() > HALF {
         let mut complex = [x[0]; HALF];
         complex.copy_from_slice(&x[HALF..2 * HALF]);
-        inverse_dft(
-            &complex,
+        inverse_dft::<S, HALF>(
+            #[inline(always)]
+            |k| complex[k],
             None,
             #[inline(always)]
             |q, mut differences| {
@@ -188,27 +192,46 @@ fn merge_real<S: Simd, const HALF: usize>(x: &mut [Pair<S>], write: &mut impl Fn
     }
 }
 
-/// Turns the pairs that a node has at one stride into one pair of each child, not yet twisted.
 #[inline(always)]
-pub fn split<S: Simd, const REAL: bool>(x: &mut [Pair<S>], one: One<S>, mut write: impl FnMut(usize, Pair<S>)) {
+fn read_all<S: Isa, const K: usize>(read: impl Fn(usize) -> Pair<S>) -> [Pair<S>; K] {
+    let mut x = [read(0); K];
+    for (q, pair) in x.iter_mut().enumerate().skip(1) {
+        *pair = read(q);
+    }
+    x
+}
+
+/// Turns the `K` pairs that a node has at one stride into one pair of each child, not yet twisted.
+#[inline(always)]
+pub fn split<S: Isa, const K: usize, const REAL: bool>(
+    read: impl Fn(usize) -> Pair<S>,
+    one: One<S>,
+    mut write: impl FnMut(usize, Pair<S>),
+) {
     if REAL {
+        let x = &mut read_all::<S, K>(read);
         split_real::<S, 4>(x, &mut write);
         split_real::<S, 2>(x, &mut write);
         split_real::<S, 1>(x, &mut write);
         write(0, x[0]);
     } else {
-        dft(x, one, write);
+        dft::<S, K>(read, one, write);
     }
 }
 
 /// The transpose of [`split`].
 #[inline(always)]
-pub fn merge<S: Simd, const REAL: bool>(x: &mut [Pair<S>], one: One<S>, mut write: impl FnMut(usize, Pair<S>)) {
+pub fn merge<S: Isa, const K: usize, const REAL: bool>(
+    read: impl Fn(usize) -> Pair<S>,
+    one: One<S>,
+    mut write: impl FnMut(usize, Pair<S>),
+) {
     if REAL {
+        let x = &mut read_all::<S, K>(read);
         merge_real::<S, 1>(x, &mut write);
         merge_real::<S, 2>(x, &mut write);
         merge_real::<S, 4>(x, &mut write);
     } else {
-        inverse_dft(x, one, write);
+        inverse_dft::<S, K>(read, one, write);
     }
 }

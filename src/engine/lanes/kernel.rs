@@ -107,11 +107,17 @@ impl<S: Isa> Kernel<'_, S> {
         }
     }
 
-    /// Splits `x`, twists its children, and stores them `stride` rows apart.
+    /// Splits the pairs that `read` gives, twists the children, and stores them `stride` rows apart.
     #[inline(always)]
-    unsafe fn split_to<const REAL: bool>(self, x: &mut [Pair<S>], twiddles: &Twiddles, to: Rows<S>, stride: usize) {
-        split::<S, REAL>(
-            x,
+    unsafe fn split_to<const K: usize, const REAL: bool>(
+        self,
+        read: impl Fn(usize) -> Pair<S>,
+        twiddles: &Twiddles,
+        to: Rows<S>,
+        stride: usize,
+    ) {
+        split::<S, K, REAL>(
+            read,
             None,
             #[inline(always)]
             |k, pair| {
@@ -133,18 +139,22 @@ impl<S: Isa> Kernel<'_, S> {
         fetcher: &mut Fetcher,
     ) {
         for (j, twiddles) in twiddles.iter().enumerate() {
-            let (from, to, mut x) = (from.add(2 * j), to.add(2 * j), [self.zero(); K]);
-            for (q, pair) in x.iter_mut().enumerate() {
-                *pair = self.load(from.add(q * stride));
-                if !SPLIT && q > 0 {
-                    *pair = pair.times_conjugate(Pair::splat(self.simd, &twiddles[q]));
-                }
-            }
+            let (from, to) = (from.add(2 * j), to.add(2 * j));
             if SPLIT {
-                self.split_to::<REAL>(&mut x, twiddles, to, stride);
+                self.split_to::<K, REAL>(
+                    #[inline(always)]
+                    |q| self.load(from.add(q * stride)),
+                    twiddles,
+                    to,
+                    stride,
+                );
             } else {
-                merge::<S, REAL>(
-                    &mut x,
+                merge::<S, K, REAL>(
+                    #[inline(always)]
+                    |k| {
+                        let pair = self.load(from.add(k * stride));
+                        if k == 0 { pair } else { pair.times_conjugate(Pair::splat(self.simd, &twiddles[k])) }
+                    },
                     None,
                     #[inline(always)]
                     |q, pair| self.store(to.add(q * stride), pair),
@@ -218,9 +228,9 @@ impl<S: Isa> Kernel<'_, S> {
         let value = leaf * 2 * RADIX;
         let (mut x, mut bound) = ([self.zero(); RADIX], [self.zero(); RADIX]);
         if let Source::Chain(_) = task.source {
-            each!(q => x[q] = self.load(task.work.add(row + 2 * q)));
-            split::<S, REAL>(
-                &mut x,
+            split::<S, RADIX, REAL>(
+                #[inline(always)]
+                |q| self.load(task.work.add(row + 2 * q)),
                 one,
                 #[inline(always)]
                 |k, pair| {
@@ -239,8 +249,9 @@ impl<S: Isa> Kernel<'_, S> {
             if REAL {
                 bound[0] = bound[0].folded();
             }
-            merge::<S, REAL>(
-                &mut bound,
+            merge::<S, RADIX, REAL>(
+                #[inline(always)]
+                |k| bound[k],
                 one,
                 #[inline(always)]
                 |q, pair| self.store(task.work.add(row + 2 * q), pair),
@@ -312,12 +323,19 @@ impl<S: Isa> Kernel<'_, S> {
     pub unsafe fn permute(self, samples: Rows<S>, to: Rows<S>) {
         let pitch = self.tree.pitch;
         for (j, (sources, twiddles)) in self.tree.permuted.iter().zip(&self.tree.root).enumerate() {
-            let mut x = [self.zero(); RADIX];
-            for (pair, &[low, high]) in x.iter_mut().zip(sources) {
-                *pair =
-                    Pair(Lanes(*samples.add(low as usize), self.simd), Lanes(*samples.add(high as usize), self.simd));
-            }
-            self.split_to::<true>(&mut x, twiddles, to.add(2 * j), pitch);
+            self.split_to::<RADIX, true>(
+                #[inline(always)]
+                |q| {
+                    let [low, high] = sources[q];
+                    Pair(
+                        Lanes(*samples.byte_add(low as usize), self.simd),
+                        Lanes(*samples.byte_add(high as usize), self.simd),
+                    )
+                },
+                twiddles,
+                to.add(2 * j),
+                pitch,
+            );
         }
     }
 

@@ -30,21 +30,26 @@ pub fn fits(dim: usize) -> bool {
 }
 
 pub fn backend(arch: Arch, before: &Permutation) -> Box<dyn Backend> {
-    let tree = Tree::new(before);
     match arch {
         #[cfg(target_arch = "x86_64")]
-        Arch::V4(simd) => Box::new(Lanes { simd, tree }),
+        Arch::V4(simd) => Lanes::boxed(simd, before),
         #[cfg(target_arch = "x86_64")]
-        Arch::V3(simd) => Box::new(Lanes { simd, tree }),
+        Arch::V3(simd) => Lanes::boxed(simd, before),
         #[cfg(target_arch = "aarch64")]
-        Arch::Neon(simd) => Box::new(Lanes { simd, tree }),
-        _ => Box::new(Lanes { simd: pulp::Scalar::new(), tree }),
+        Arch::Neon(simd) => Lanes::boxed(simd, before),
+        _ => Lanes::boxed(pulp::Scalar::new(), before),
     }
 }
 
 struct Lanes<S> {
     simd: S,
     tree: Tree,
+}
+
+impl<S: Isa> Lanes<S> {
+    fn boxed(simd: S, before: &Permutation) -> Box<dyn Backend> {
+        Box::new(Self { simd, tree: Tree::new(before, size_of::<S::f32s>()) })
+    }
 }
 
 impl<S: Isa> Backend for Lanes<S> {

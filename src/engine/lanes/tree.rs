@@ -41,7 +41,7 @@ pub struct Tree {
     pub root: Vec<Twiddles>,
     /// The depths between the root and the leaves.
     pub middle: Vec<Depth>,
-    /// For each butterfly of the root, the rows that hold its inputs of `P_before x`.
+    /// For each butterfly of the root, the offsets in bytes of the rows that hold its inputs of `P_before x`.
     pub permuted: Vec<[[u32; 2]; RADIX]>,
 }
 
@@ -65,7 +65,7 @@ fn twiddles(children: &[f64], pairs: usize) -> Vec<Twiddles> {
 }
 
 impl Tree {
-    pub fn new(before: &Permutation) -> Self {
+    pub fn new(before: &Permutation, row_bytes: usize) -> Self {
         let dim = before.indices().len();
         let column = dim / 2 / RADIX;
         let (mut pairs, mut middle) = (column, Vec::new());
@@ -78,7 +78,7 @@ impl Tree {
         }
         let root = twiddles(&real_children(RADIX), column);
         let mut tree = Self { dim, pitch: 2 * column + PADDING, root, middle, permuted: Vec::new() };
-        let source = |i: usize| tree.row_of_sample(before.indices()[i] as usize) as u32;
+        let source = |i: usize| (tree.row_of_sample(before.indices()[i] as usize) * row_bytes) as u32;
         tree.permuted = (0..column)
             .map(|j| std::array::from_fn(|q| [source(j + q * column), source(j + q * column + dim / 2)]))
             .collect();

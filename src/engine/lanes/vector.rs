@@ -1,6 +1,6 @@
 //! A SIMD register with one value for each lane, and the few operations that the kernel needs.
 //!
-//! Arithmetic comes from `pulp`. Only the square transposition is written for each instruction set.
+//! Arithmetic comes from `pulp`. Only the square transposition and the pin are written for each instruction set.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -13,39 +13,50 @@ pub const MOST_LANES: usize = 16;
 pub trait Isa: Simd {
     /// Transposes the square whose rows `read` gives, and hands each row of the result to `write`.
     fn transpose(self, read: impl Fn(usize) -> Self::f32s, write: impl FnMut(usize, Self::f32s));
+
+    /// Makes the compiler compute a value here. Left alone, it puts that off until the value is stored, and meanwhile
+    /// holds on to the inputs. That matters only where registers are too few, so that they go to memory and back.
+    #[inline(always)]
+    fn pin(self, _values: Self::f32s) {}
 }
 
 /// One value of each lane.
 #[derive(Clone, Copy)]
-pub struct Lanes<S: Simd>(pub S::f32s, pub S);
+pub struct Lanes<S: Isa>(pub S::f32s, pub S);
 
-impl<S: Simd> Lanes<S> {
+impl<S: Isa> Lanes<S> {
     #[inline(always)]
     pub fn splat(simd: S, value: f32) -> Self {
         Self(simd.splat_f32s(value), simd)
     }
 
+    #[inline(always)]
+    fn result(self, values: S::f32s) -> Self {
+        self.1.pin(values);
+        Self(values, self.1)
+    }
+
     /// `self + a × b`, rounded once.
     #[inline(always)]
     pub fn add_product(self, a: Self, b: Self) -> Self {
-        Self(self.1.mul_add_f32s(a.0, b.0, self.0), self.1)
+        self.result(self.1.mul_add_f32s(a.0, b.0, self.0))
     }
 
     /// `self − a × b`, rounded once.
     #[inline(always)]
     pub fn sub_product(self, a: Self, b: Self) -> Self {
-        Self(self.1.negate_mul_add_f32s(a.0, b.0, self.0), self.1)
+        self.result(self.1.negate_mul_add_f32s(a.0, b.0, self.0))
     }
 }
 
 macro_rules! operator {
     ($trait:ident, $method:ident, $simd:ident) => {
-        impl<S: Simd> $trait for Lanes<S> {
+        impl<S: Isa> $trait for Lanes<S> {
             type Output = Self;
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(self.1.$simd(self.0, other.0), self.1)
+                self.result(self.1.$simd(self.0, other.0))
             }
         }
     };
@@ -64,6 +75,9 @@ impl Isa for pulp::Scalar {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
+    use std::arch::asm;
+    use std::arch::x86_64::__m256;
+
     use pulp::x86::{V3, V4};
     use pulp::{cast, f32x8, f32x16};
 
@@ -83,7 +97,20 @@ mod x86 {
         }};
     }
 
+    #[inline]
+    #[target_feature(enable = "avx")]
+    fn pin(values: __m256) {
+        // SAFETY: it has no instructions.
+        unsafe { asm!("/* {} */", in(ymm_reg) values, options(nomem, nostack, preserves_flags)) }
+    }
+
     impl Isa for V3 {
+        #[inline(always)]
+        fn pin(self, values: f32x8) {
+            // SAFETY: `self` exists only where the processor has AVX.
+            unsafe { pin(cast(values)) }
+        }
+
         #[inline(always)]
         fn transpose(self, read: impl Fn(usize) -> f32x8, mut write: impl FnMut(usize, f32x8)) {
             let a = squares!(self.avx, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps, read, 0);
