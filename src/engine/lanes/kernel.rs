@@ -14,6 +14,8 @@
 //!
 //! Every function here requires that each pointer leads to a whole buffer of `Tree::rows` rows, or to a whole row of
 //! `dim` floats, and that no other thread uses what is written.
+//!
+//! A debug build does not inline nodes and leaves: unoptimized, all of them in one frame would overflow a thread's stack.
 
 #![expect(unsafe_op_in_unsafe_fn, reason = "one contract, stated above, covers every access")]
 
@@ -130,7 +132,7 @@ impl<S: Isa> Kernel<'_, S> {
     }
 
     /// Splits or merges one node, whose butterflies take `K` pairs that lie `stride` rows apart.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn node<const K: usize, const REAL: bool, const SPLIT: bool>(
         self,
         (from, to): (Rows<S>, Rows<S>),
@@ -222,7 +224,7 @@ impl<S: Isa> Kernel<'_, S> {
     }
 
     /// The real leaf ends in one pair of real values, at frequencies 0 and `dim / 2`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn leaf<const REAL: bool>(self, task: Task<S>, leaf: usize, row: usize) {
         let one = if S::REGISTER_COUNT > 2 * RADIX { Some(Lanes::splat(self.simd, self.one)) } else { None };
         let value = leaf * 2 * RADIX;
