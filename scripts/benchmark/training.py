@@ -1,13 +1,17 @@
 """One level on the usual corpus, beside the yardstick."""
 
 import json
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 
 from bench import Bench, heading, row, seconds, shell
 
 TRAIN = "hololex train usual/x.corpus -o run --levels 1"
 FRESH = "rm -rf run"
+# On a shared machine speed drifts from minute to minute. So a ratio is taken within a round, and its median is given.
+ROUNDS = 3
 
 
 def tokens() -> int:
@@ -26,6 +30,13 @@ def yardstick(bench: Bench, window: int = 5, dim: int = 1024) -> float:
     return float(json.loads(shell(line))["yardstick"]["tokens_per_second"])
 
 
+def speeds(line: str) -> tuple[float, float]:
+    """The tokens a second of the whole process, and of its training loop."""
+    whole = seconds(line, FRESH)
+    parts = json.loads(Path("run/times.json").read_text())["level-1"]["seconds"]
+    return tokens() / whole, tokens() / (parts["compute"] + parts["waiting"] + parts["reduce"])
+
+
 def ratios(bench: Bench) -> None:
     print(f"{tokens():,} tokens\n")
     heading("setting", "yardstick, tokens/s", "whole process, tokens/s", "ratio", "ratio of the training loop")
@@ -40,10 +51,14 @@ def ratios(bench: Bench) -> None:
         ("context information", f"{TRAIN} --information context", 5, 1024),
         ("random indexing", f"{TRAIN} --model ri", 5, 1024),
     ]:
-        before, own = yardstick(bench, window, dim), tokens() / seconds(f"{line} --threads 1", FRESH)
-        plain = (before + yardstick(bench, window, dim)) / 2
-        loop = tokens() / json.loads(Path("run/times.json").read_text())["level-1"]["seconds"]["compute"]
-        row(name, f"{plain:,.0f}", f"{own:,.0f}", f"{own / plain:.1f}", f"{loop / plain:.1f}")
+        rounds, after = [], yardstick(bench, window, dim)
+        for _ in range(ROUNDS):
+            whole, loop = speeds(f"{line} --threads 1")
+            before, after = after, yardstick(bench, window, dim)
+            plain = (before + after) / 2
+            rounds.append((whole / plain, loop / plain, whole, plain))
+        ratio, of_loop, own, plain = sorted(rounds)[ROUNDS // 2]
+        row(name, f"{plain:,.0f}", f"{own:,.0f}", f"{ratio:.1f}", f"{of_loop:.1f}")
     own = tokens() / seconds("hololex prepare usual/books -o again.corpus --threads 1")
     row("`prepare`", f"{plain:,.0f}", f"{own:,.0f}", f"{own / plain:.0f}", "")
     line = '"$PROJECT/scripts/train_gensim.py" usual/lines.txt w2v.bin --dim 1024 --window 5 --epochs 1 --threads 1'
@@ -56,17 +71,22 @@ def steps(bench: Bench) -> None:
 
 
 def scaling(bench: Bench) -> None:
-    heading("on two cores", "gain over one")
-    alone = yardstick(bench)
-    with ThreadPoolExecutor(2) as pool:
-        row("two copies of the yardstick", f"{sum(pool.map(yardstick, [bench] * 2)) / alone:.2f}")
-    lines = [f"{TRAIN} --threads 1", f"{TRAIN} --threads 2", f"mpirun -n 2 {TRAIN} --threads 1"]
-    times: list[list[tuple[float, float]]] = [[], [], []]
-    for _ in range(2):
-        for line, own in zip(lines, times, strict=True):
-            whole = seconds(line, FRESH)
-            parts = json.loads(Path("run/times.json").read_text())["level-1"]["seconds"]
-            own.append((whole, parts["compute"] + parts["waiting"] + parts["reduce"]))
-    one, *others = map(min, times)
-    for name, two in zip(["two threads", "two ranks"], others, strict=True):
-        row(name, f"{one[0] / two[0]:.2f} (whole process), {one[1] / two[1]:.2f} (training loop)")
+    plain: list[float] = []
+    lines = {"two threads": f"{TRAIN} --threads 2", "two ranks": f"mpirun -n 2 {TRAIN} --threads 1"}
+    gains: dict[str, list[tuple[float, float]]] = {name: [] for name in lines}
+    for _ in range(2 * ROUNDS + 1):
+        alone = yardstick(bench)
+        with ThreadPoolExecutor(2) as pool:
+            plain.append(sum(pool.map(yardstick, [bench] * 2)) / alone)
+        one = speeds(f"{TRAIN} --threads 1")
+        for name, line in lines.items():
+            whole, loop = speeds(line)
+            gains[name].append((whole / one[0], loop / one[1]))
+    heading("gain over one core: median (range)", "whole process", "training loop")
+    row("two copies of the yardstick", "", spread(plain))
+    for name, both in gains.items():
+        row(name, *map(spread, zip(*both, strict=True)))
+
+
+def spread(values: Sequence[float]) -> str:
+    return f"{median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
