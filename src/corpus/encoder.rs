@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::interner::Interner;
 use super::{Token, WordId};
-use crate::text::{Piece, Rules};
+use crate::text::{Piece, Rules, count_lines};
 use crate::{Error, Result};
 
 /// The longest word, in bytes.
@@ -86,7 +86,7 @@ impl<'a> Encoder<'a> {
         piece.for_each_sentence(self.rules, |sentence| {
             let before = encoded.tokens.len();
             self.add_sentence(sentence.text, &mut encoded.tokens).map_err(|at| {
-                let line = sentence.line + sentence.text[..at].matches('\n').count() as u64;
+                let line = sentence.line + count_lines(&sentence.text[..at]);
                 let start = &sentence.text[at..];
                 Error::line(
                     &piece.path,

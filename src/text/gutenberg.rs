@@ -58,7 +58,7 @@ fn marker_at(text: &str, at: usize) -> Option<Marker> {
         let before = strip_word(strip_word(before, "the").or(strip_word(before, "this")).unwrap_or(before), "of")?;
         strip_word(before, "start").map(|lead| (lead, true)).or(strip_word(before, "end").map(|lead| (lead, false)))?
     };
-    let margin = lead.trim_end_matches(['*', ' ', '\t', '\u{feff}']);
+    let margin = lead.trim_end_matches(['*', ' ', '\t', '\r', '\u{feff}']);
     let starred = lead[margin.len()..].contains('*');
     // With no stars, only a title may follow: "End of Project Gutenberg's Emma", "End of the Project Gutenberg EBook".
     let titled = || {

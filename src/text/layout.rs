@@ -4,6 +4,7 @@
 //! sentences. Otherwise each line stands alone, and is a paragraph if lines often hold several sentences.
 
 use super::Format;
+use super::decode::single_spaced;
 use super::prose::{is_closer, is_stop, sentence_length};
 
 /// Text with fewer sentence ends than one in this many bytes has had its punctuation removed.
@@ -76,17 +77,26 @@ impl Evidence {
         (self.closed + self.inner) * BYTES_PER_STOP > self.bytes
     }
 
+    fn capitalised(&self) -> bool {
+        self.fresh_lower * 4 <= self.fresh
+    }
+
+    fn runs_on(&self) -> bool {
+        self.running_on * 2 >= self.open.len() && (self.capitalised() || self.inner * 2 >= self.closed)
+    }
+
+    fn fills_a_width(&self) -> bool {
+        let open = self.open.len();
+        open >= 8 && {
+            let (short, long) = (self.open[open / 4], self.open[open * 9 / 10]);
+            long >= 50 && short * 100 >= long * 85
+        }
+    }
+
     fn wrapped(&self) -> bool {
         let open = self.open.len();
-        if open == 0 || open * 4 < self.joints {
-            return false;
-        }
-        let capitalised = self.fresh_lower * 4 <= self.fresh;
-        let runs_on = self.running_on * 2 >= open && (capitalised || self.inner * 2 >= self.closed);
-        let (short, long) = (self.open[open / 4], self.open[open * 9 / 10]);
-        let fills_a_width = open >= 8 && long >= 50 && short * 100 >= long * 85;
         let verse = self.commas * 4 >= open;
-        runs_on || fills_a_width || verse
+        open > 0 && open * 4 >= self.joints && (self.runs_on() || self.fills_a_width() || verse)
     }
 
     fn prose(&self) -> Format {
@@ -98,6 +108,18 @@ impl Evidence {
         } else {
             Format::Prose
         }
+    }
+}
+
+/// Whether `sample` is wrapped prose with a blank line after every line. It takes several signs of wrapping at once,
+/// since short paragraphs, headings and posts also stand between blank lines.
+pub(super) fn is_double_spaced(sample: &str) -> bool {
+    let lines = sample.lines().map(|line| first_letter(line).is_some());
+    let joints = lines.clone().zip(lines.clone().skip(1)).filter(|&(this, next)| this && next).count();
+    joints * 10 < lines.filter(|&text| text).count() && {
+        let found = Evidence::of(&single_spaced(sample));
+        let plainly = found.fills_a_width() || found.fresh >= 8 && found.capitalised();
+        found.punctuated() && found.open.len() * 2 >= found.joints && found.runs_on() && plainly
     }
 }
 

@@ -20,6 +20,7 @@ mod walk;
 
 pub use bytes::open;
 pub(crate) use bytes::peek;
+pub(crate) use decode::count_lines;
 pub use decode::read_to_string;
 pub use encoding_rs::Encoding;
 pub use indexed::read_word_list;

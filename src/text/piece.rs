@@ -62,7 +62,8 @@ pub struct Piece {
     pub first_line: u64,
     /// How the file marks its sentences.
     pub format: Format,
-    /// The text. The lines of Project Gutenberg's header and licence are empty.
+    /// The text. The lines of Project Gutenberg's header and licence are empty. In double-spaced prose, a CR stands
+    /// for each blank line that only spaces the text.
     pub text: String,
     /// Whether the last sentence goes on in the next piece, as only one of over a megabyte does.
     pub continues: bool,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 use serde::Serialize;
 
-use super::decode::{NAME_THE_ENCODING, TextReader, count_lines};
+use super::decode::{NAME_THE_ENCODING, TextReader, count_lines, single_spaced};
 use super::walk::{self, Input, LeftOut};
 use super::{Format, Piece, ReadOptions, Sentences, bytes, conllu, gutenberg, indexed, layout, prose};
 use crate::error::At;
@@ -42,6 +42,7 @@ pub(super) struct Source {
     /// Text that has not been handed out, and its first line.
     text: String,
     line: u64,
+    double_spaced: bool,
     gutenberg_lines: u64,
     looks_like_utf8: bool,
 }
@@ -72,6 +73,7 @@ impl Source {
             reader: Some(TextReader::new(name, bytes, options.encoding, NAME_THE_ENCODING)),
             text: String::new(),
             line: 1,
+            double_spaced: false,
             gutenberg_lines: 0,
             looks_like_utf8: !wide && options.encoding != UTF_8 && starts_as_utf8(&head),
         };
@@ -83,6 +85,10 @@ impl Source {
     fn fill(&mut self, starts_file: bool) -> Result<()> {
         if let Some(reader) = &mut self.reader {
             reader.fill(&mut self.text, PIECE + HELD_BACK)?;
+            self.double_spaced |= starts_file && layout::is_double_spaced(&sample(&self.text));
+            if self.double_spaced {
+                self.text = single_spaced(&self.text);
+            }
             self.gutenberg_lines += gutenberg::strip(&mut self.text, starts_file, reader.ended());
             if reader.ended() {
                 self.reader = None;
@@ -102,10 +108,7 @@ impl Source {
         } else if extension == "conllu" || conllu::looks_like(start) {
             return Ok(Format::Conllu);
         }
-        let sample = match text.len() {
-            length if length <= SAMPLE => text.to_string(),
-            length => [0, length / 3, length / 3 * 2].map(|at| whole_lines(text, at, SAMPLE / 3)).join("\n"),
-        };
+        let sample = sample(text);
         match options.sentences {
             Sentences::Lines => Ok(Format::Lines),
             Sentences::Prose => Ok(layout::of_prose(&sample)),
@@ -181,6 +184,14 @@ impl Source {
 fn starts_as_utf8(head: &[u8]) -> bool {
     let valid = str::from_utf8(head).map_or_else(|fault| fault.valid_up_to(), str::len);
     head.len() - valid < 4 && !head[..valid].is_ascii()
+}
+
+/// All of a short `text`, or three stretches of a long one.
+fn sample(text: &str) -> String {
+    match text.len() {
+        length if length <= SAMPLE => text.to_string(),
+        length => [0, length / 3, length / 3 * 2].map(|at| whole_lines(text, at, SAMPLE / 3)).join("\n"),
+    }
 }
 
 /// About `length` bytes of `text` from `at`, as whole lines where it has line breaks.

@@ -1,6 +1,6 @@
 //! Seeded properties: how a text is saved, and how it is processed, never changes its corpus.
 
-use hololex::text::Rules;
+use hololex::text::{Pieces, ReadOptions, Rules};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -81,6 +81,28 @@ fn saving_and_threads_never_change_a_corpus() {
 #[test]
 fn nor_do_the_cuts_between_pieces() {
     assert_saving_changes_nothing(100, 7_000);
+}
+
+#[test]
+fn double_spacing_changes_no_sentence_and_no_line_number() {
+    let (scratch, mut random) = (Scratch::new(), ChaCha8Rng::seed_from_u64(0));
+    // A line end, and the width. `\r\r\n` is what converting CRLF a second time leaves.
+    for (paragraphs, end, width) in [(20, "\n\n", 30), (20, "\r\n\r\n", 100), (7_000, "\r\r\n", 72)] {
+        let (paragraphs, expected) = prose(&mut random, paragraphs);
+        let body = paragraphs.iter().map(|paragraph| wrap(paragraph, width)).collect::<Vec<_>>().join("\n\n");
+        let book = format!(
+            "*** START OF THE PROJECT GUTENBERG EBOOK A\nLONG TITLE ***\n\nProduced by some\nvolunteers\n\n\
+             A heading\n\n{body}\n\n*** END OF THE PROJECT GUTENBERG EBOOK ***\n\nThe licence.\n"
+        );
+        scratch.write("single", &book);
+        scratch.write("double", book.replace('\n', end));
+        assert!(prepared(&scratch, "double").0 == format!("a heading\n{expected}"), "{end:?}");
+        let lines = |name| -> Vec<u64> {
+            let pieces = Pieces::open(&[scratch.path(name)], &ReadOptions::default()).unwrap();
+            pieces.flat_map(|piece| Vec::from_iter(piece.unwrap().sentences().map(|span| span.line))).collect()
+        };
+        assert!(lines("single").into_iter().map(|line| 2 * line - 1).eq(lines("double")), "{end:?}");
+    }
 }
 
 #[test]

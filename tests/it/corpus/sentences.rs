@@ -47,6 +47,12 @@ fn auto_chooses_for_each_file_and_says_so() {
         ("wrapped", "It was late, and the\nrain fell. We walked\nhome.\n".into(), "prose", 2),
         ("verse", "The sun is low,\nThe wind is cold,\nAnd we must go.\n".into(), "prose", 1),
         ("single", "It rained. We left.".into(), "prose", 2),
+        (
+            "posts",
+            "so late. we walked home by the river without a word and no lamp\n\nme too\n\n".repeat(9),
+            "prose",
+            27,
+        ),
         ("exported", format!("Chapter One\n{paragraph}\n\"Yes.\"\n{paragraph}\n"), "unwrapped prose", 8),
     ];
     for (name, text, format, sentences) in files {
