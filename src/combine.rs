@@ -9,7 +9,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::algebra::{Matrix, Permutation, vector, whitening};
-use crate::archive::{Header, LevelFile, write_level};
+use crate::archive::{Header, Level, write_level};
 use crate::{Error, Result};
 
 /// The largest dimension that is whitened. The time grows with its cube.
@@ -50,7 +50,7 @@ impl Options {
 /// those words it has no vector for.
 pub fn combine(inputs: &[PathBuf], output: &Path, options: &Options) -> Result<Vec<usize>> {
     let weights = options.checked_weights(inputs.len())?;
-    let levels = inputs.iter().map(LevelFile::open).collect::<Result<Vec<_>>>()?;
+    let levels = inputs.iter().map(Level::open).collect::<Result<Vec<_>>>()?;
     let (first, header) = (&levels[0], header(&levels, &weights, options)?);
     let (vocabulary, dim) = (&header.vocabulary, header.settings.dim);
     let (mut memory, mut lacking) = (Matrix::zeros(vocabulary.len(), dim.get()), Vec::new());
@@ -99,7 +99,7 @@ pub fn combine(inputs: &[PathBuf], output: &Path, options: &Options) -> Result<V
 }
 
 /// The first level's header, with the record of what was combined.
-fn header(levels: &[LevelFile], weights: &[f64], options: &Options) -> Result<Header> {
+fn header(levels: &[Level], weights: &[f64], options: &Options) -> Result<Header> {
     let (first, mut header) = (levels[0].path().display(), levels[0].header.clone());
     let (settings, dim) = (&mut header.settings, levels[0].header.settings.dim.get());
     for level in levels {

@@ -1,7 +1,8 @@
 //! The library's one error type. A message names the cause, and says what to do next where it can.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Why a job could not be done.
 #[derive(Debug, thiserror::Error)]
@@ -72,5 +73,30 @@ pub trait At<T> {
 impl<T> At<T> for std::io::Result<T> {
     fn at(self, path: impl AsRef<Path>) -> Result<T> {
         self.map_err(|source| Error::Io { path: path.as_ref().into(), source })
+    }
+}
+
+/// The name of a setting, for a message: `Setting("min_count")` reads as `` `min_count` ``, and in the program as
+/// `--min-count`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Setting(pub &'static str);
+
+/// One choice for the whole process, since messages are put together far from the interface that shows them.
+static SPELL_AS_FLAGS: AtomicBool = AtomicBool::new(false);
+
+impl Setting {
+    /// From now on, messages spell each setting as its command-line flag.
+    pub(crate) fn spell_as_flags() {
+        SPELL_AS_FLAGS.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if SPELL_AS_FLAGS.load(Ordering::Relaxed) {
+            write!(f, "--{}", self.0.replace('_', "-"))
+        } else {
+            write!(f, "`{}`", self.0)
+        }
     }
 }

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | make a corpus from text | [`corpus::prepare`] |
 //! | train levels | [`train`] |
-//! | read a level's vectors | [`archive::LevelFile`] |
+//! | read a level's vectors | [`archive::Level`] |
 //! | ask for neighbours, cosines, analogies or cloze | [`query::Lexicon`] |
 //! | move vectors in and out | [`archive::foreign`] |
 //! | make one level from several | [`combine::combine`] |
@@ -30,4 +30,4 @@ pub mod text;
 pub mod train;
 pub mod utterance;
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, Setting};

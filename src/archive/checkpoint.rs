@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Level, h5};
+use super::{LevelNumber, h5};
 use crate::error::{At, Error, Result};
 
 const KIND: &str = "checkpoint";
@@ -15,7 +15,7 @@ const KIND: &str = "checkpoint";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
     /// The level being trained.
-    pub level: Level,
+    pub level: LevelNumber,
     /// A digest of the run's settings, its corpus and the level below.
     pub run_digest: String,
     /// The version of the arithmetic, and a digest of what it made of a probe.

@@ -12,16 +12,16 @@ use crate::text::Rules;
 
 /// A level's number. Level 0 holds the random vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Level(pub u32);
+pub struct LevelNumber(pub u32);
 
-impl Level {
+impl LevelNumber {
     /// The level that is trained on this one.
     pub fn next(self) -> Self {
         Self(self.0 + 1)
     }
 }
 
-impl fmt::Display for Level {
+impl fmt::Display for LevelNumber {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(f)
     }
@@ -33,7 +33,7 @@ pub struct Settings {
     /// `hhm`, `beagle`, `ri`, `imported` or `combined`.
     pub model: String,
     /// The level's number.
-    pub level: Level,
+    pub level: LevelNumber,
     /// The length of each vector.
     pub dim: Dim,
     /// How many words to either side of a token count. 0 where it does not apply, like the next two.
@@ -67,7 +67,7 @@ impl Settings {
     pub fn new(model: &str, dim: Dim, seed: u64, rules: Rules) -> Self {
         Self {
             model: model.into(),
-            level: Level(0),
+            level: LevelNumber(0),
             dim,
             window: 0,
             min_n: 0,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Header, Level, Settings, h5};
+use super::{Header, LevelNumber, Settings, h5};
 use crate::algebra::{Basis, Matrix, Permutation, vector};
 use crate::corpus::{Vocabulary, WordId};
 use crate::error::{At, Error, Result};
@@ -26,7 +26,7 @@ struct Attributes {
 }
 
 /// Where a run keeps a level.
-pub fn level_path(run: &Path, level: Level) -> PathBuf {
+pub fn level_path(run: &Path, level: LevelNumber) -> PathBuf {
     run.join(format!("level-{level}.h5"))
 }
 
@@ -85,7 +85,7 @@ pub fn write_level(path: &Path, header: &Header, memory: &Matrix, parts: &[(&str
 }
 
 /// An open level file. Its vectors are read, and their checksums checked, on request.
-pub struct LevelFile {
+pub struct Level {
     /// The level's settings, words and basis.
     pub header: Header,
     memory_digest: String,
@@ -93,7 +93,7 @@ pub struct LevelFile {
     file: hdf5::File,
 }
 
-impl LevelFile {
+impl Level {
     /// The tables of words × dim that a level may have. Every level has the first.
     pub const TABLES: [&str; 4] = ["memory", "environment", "order", "context"];
 

@@ -8,5 +8,5 @@ mod level;
 pub mod space;
 
 pub use checkpoint::{Checkpoint, Stamp, Times};
-pub use header::{Header, Level, Settings};
-pub use level::{LevelFile, level_path, levels_in, write_level};
+pub use header::{Header, LevelNumber, Settings};
+pub use level::{Level, level_path, levels_in, write_level};

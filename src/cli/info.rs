@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::output;
-use crate::archive::{Checkpoint, Level, LevelFile, level_path, levels_in};
+use crate::archive::{Checkpoint, Level, LevelNumber, level_path, levels_in};
 use crate::corpus::Corpus;
 use crate::error::{At, Error, Result};
 use crate::train::corpus_path;
@@ -43,7 +43,7 @@ fn corpus(path: &Path) -> Result<Value> {
 }
 
 fn level(path: &Path) -> Result<Value> {
-    let file = LevelFile::open(path)?;
+    let file = Level::open(path)?;
     file.verify()?;
     let vocabulary = &file.header.vocabulary;
     let (words, tokens) = (vocabulary.len(), vocabulary.counts().iter().sum::<u64>());
@@ -76,7 +76,7 @@ fn file(path: &Path) -> Result<Value> {
 /// A file of a run, where a level must have the name of its number.
 fn member(folder: &Path, path: &Path) -> Result<Value> {
     let facts = file(path)?;
-    match facts["level"].as_u64().filter(|_| facts["kind"] == "level").map(|level| Level(level as u32)) {
+    match facts["level"].as_u64().filter(|_| facts["kind"] == "level").map(|level| LevelNumber(level as u32)) {
         Some(level) if level_path(folder, level) != path => Err(Error::file(path, format!("it holds level {level}"))),
         _ => Ok(facts),
     }

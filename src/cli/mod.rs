@@ -18,7 +18,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::cluster::{Cluster, Placement};
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 /// The exit status of a run that saved its work and stopped on SIGUSR1 (`EX_TEMPFAIL`).
 const PAUSED: u8 = 75;
@@ -96,6 +96,7 @@ fn conclude(result: Result<()>, speak: bool) -> ExitCode {
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
+    Setting::spell_as_flags();
     let Cli { command, threads } = Cli::parse();
     match command {
         Command::Corpus(command) => alone(threads, || command.run()),

@@ -14,7 +14,7 @@ use super::tagging::{OR, Tagging};
 use super::{Evaluation, LeftOut, Subject, scaled_floor, stats};
 use crate::Result;
 use crate::algebra::{Matrix, dot_rows, vector};
-use crate::archive::Level;
+use crate::archive::LevelNumber;
 use crate::corpus::WordId;
 
 /// How many candidates one scan keeps for each direction.
@@ -38,7 +38,7 @@ pub struct Pairs {
     /// The settings.
     pub options: Options,
     /// The level that this one is compared with.
-    pub below: Level,
+    pub below: LevelNumber,
     /// The digest of its vectors.
     pub below_digest: String,
     /// The frequency floor that applied.

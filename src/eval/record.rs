@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{LeftOut, stats};
-use crate::archive::{Level, LevelFile, Settings};
+use crate::archive::{Level, LevelNumber, Settings};
 use crate::atomic;
 use crate::error::{At, Error, Result};
 
@@ -68,7 +68,7 @@ pub struct Record<T> {
     /// [`Evaluation::NAME`].
     pub evaluation: String,
     /// The level's number.
-    pub level: Level,
+    pub level: LevelNumber,
     /// The name of the level's file, without its folder.
     pub file: String,
     /// The digest of the level's vectors.
@@ -86,7 +86,7 @@ pub struct Record<T> {
 
 impl<T: Evaluation> Record<T> {
     /// Describes the `result` of `level` on `gold`.
-    pub fn new(level: &LevelFile, gold: &Gold, result: T) -> Self {
+    pub fn new(level: &Level, gold: &Gold, result: T) -> Self {
         let series = digest(&(&gold.digest, result.options()))[..8].into();
         Self {
             format_version: FORMAT_VERSION,
@@ -121,7 +121,7 @@ impl<T: Evaluation> Record<T> {
     /// Whether the level's file in `run` now holds other vectors than were scored. A missing file is not stale.
     pub fn is_stale(&self, run: &Path) -> Result<bool> {
         let path = run.join(&self.file);
-        Ok(path.exists() && LevelFile::open(path)?.memory_digest() != self.memory_digest)
+        Ok(path.exists() && Level::open(path)?.memory_digest() != self.memory_digest)
     }
 }
 
@@ -210,9 +210,9 @@ pub(super) fn shared_items<'a, T, K: Hash + Eq>(
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
     /// The lower level.
-    pub lower: Level,
+    pub lower: LevelNumber,
     /// The upper level.
-    pub upper: Level,
+    pub upper: LevelNumber,
     /// The test.
     #[serde(flatten)]
     pub test: Test,

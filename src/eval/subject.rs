@@ -7,14 +7,14 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::{Matrix, vector};
-use crate::archive::{Header, LevelFile};
+use crate::archive::{Header, Level};
 use crate::corpus::WordId;
 use crate::{Error, Result};
 
 /// A level with its memory vectors, each scaled to length one.
 pub struct Subject {
     /// The level.
-    pub file: LevelFile,
+    pub file: Level,
     units: Matrix,
     /// For each row, whether its values differ. A constant row, such as one of zeros, says nothing about its word.
     varies: Vec<bool>,
@@ -41,7 +41,7 @@ impl fmt::Display for Lack {
 impl Subject {
     /// Reads a level file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let file = LevelFile::open(path)?;
+        let file = Level::open(path)?;
         let mut units = file.memory()?;
         let scale = |row: &mut [f32]| row.iter().any(|&value| value != row[0]) && vector::normalize(row);
         let varies = units.par_rows_mut().map(scale).collect();

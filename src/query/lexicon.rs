@@ -12,7 +12,7 @@ use super::spelling::Speller;
 use super::unseen::Unseen;
 use crate::Result;
 use crate::algebra::Matrix;
-use crate::archive::LevelFile;
+use crate::archive::Level;
 use crate::corpus::WordId;
 
 /// The answer to one question, or the words of it that the level lacks.
@@ -45,7 +45,7 @@ pub struct Match {
 
 /// A level, open for questions. Its vectors stay in the file, and are checked whenever they are read.
 pub struct Lexicon {
-    pub(super) level: LevelFile,
+    pub(super) level: Level,
     pub(super) table: String,
     min_count: u64,
     speller: OnceLock<Speller>,
@@ -56,7 +56,7 @@ impl Lexicon {
     /// Opens a level, to compare its memory vectors.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self {
-            level: LevelFile::open(path)?,
+            level: Level::open(path)?,
             table: "memory".into(),
             min_count: 1,
             speller: OnceLock::new(),
@@ -81,7 +81,7 @@ impl Lexicon {
     }
 
     /// The level's file.
-    pub fn level(&self) -> &LevelFile {
+    pub fn level(&self) -> &Level {
         &self.level
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::algebra::{spelling, vector};
-use crate::archive::{Header, Level, LevelFile};
+use crate::archive::{Header, Level, LevelNumber};
 use crate::corpus::WordId;
 
 /// How many known words stand in for an unseen one.
@@ -22,7 +22,11 @@ pub(super) struct Unseen {
 
 /// The share of spelling in a level 0 that has one. Such a level has a vector for any word.
 fn spelling_share(Header { settings, .. }: &Header) -> Option<f64> {
-    settings.options.get("spelling")?.as_f64().filter(|_| settings.level == Level(0) && settings.model != "combined")
+    settings
+        .options
+        .get("spelling")?
+        .as_f64()
+        .filter(|_| settings.level == LevelNumber(0) && settings.model != "combined")
 }
 
 impl Unseen {
@@ -61,7 +65,7 @@ impl Unseen {
     }
 
     /// Writes the vector, in `table`, of a word that was admitted as `id`, over zeros.
-    pub fn vector(&self, level: &LevelFile, table: &str, id: WordId, out: &mut [f32]) -> Result<()> {
+    pub fn vector(&self, level: &Level, table: &str, id: WordId, out: &mut [f32]) -> Result<()> {
         let header = &level.header;
         let word = self.words.lock().expect("no thread panics")[id.index() - header.vocabulary.len()].clone();
         if let Some(share) = spelling_share(header) {

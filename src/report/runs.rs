@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::paper;
-use crate::archive::{LevelFile, Settings, levels_in};
+use crate::archive::{Level, Settings, levels_in};
 use crate::error::{At, Error, Result};
 use crate::eval::{self, Evaluation, Record};
 use crate::eval::{analogy::Analogy, order::Order, pairs::Pairs, pos::Pos};
@@ -106,7 +106,7 @@ impl Runs {
         }
         let mut levels = Vec::new();
         for path in levels_in(folder)? {
-            let file = LevelFile::open(&path)?;
+            let file = Level::open(&path)?;
             let (settings, vocabulary) = (file.header.settings.clone(), &file.header.vocabulary);
             let (words, tokens) = (vocabulary.len(), vocabulary.counts().iter().sum());
             let (model, memory_digest) = (self.model_of(&settings, &path), file.memory_digest().into());

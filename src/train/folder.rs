@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Job;
-use crate::archive::{Level, LevelFile, Settings, Times, levels_in};
+use crate::archive::{Level, LevelNumber, Settings, Times, levels_in};
 use crate::atomic::{self, DRAFT_SUFFIX, Draft};
 use crate::cluster::host;
 use crate::corpus::Corpus;
@@ -32,7 +32,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const ABANDONED: Duration = Duration::from_secs(600);
 
 /// Where a run keeps the checkpoint of a level.
-pub fn checkpoint_path(run: &Path, level: Level) -> PathBuf {
+pub fn checkpoint_path(run: &Path, level: LevelNumber) -> PathBuf {
     run.join(format!("checkpoint-{level}.h5"))
 }
 
@@ -76,7 +76,7 @@ impl Job {
         let mut found = Vec::from_iter(read_manifest(folder)?);
         if folder.exists() {
             // A damaged level is reported when its turn comes.
-            let levels = levels_in(folder)?.into_iter().filter_map(|path| LevelFile::open(path).ok());
+            let levels = levels_in(folder)?.into_iter().filter_map(|path| Level::open(path).ok());
             found.extend(levels.map(|level| identity(&level.header.settings)));
         }
         let asked = identity(self.settings());
@@ -105,7 +105,7 @@ impl Job {
     }
 
     /// Fails if `level` has other settings than this job.
-    pub(super) fn check_level(&self, level: &LevelFile) -> Result<()> {
+    pub(super) fn check_level(&self, level: &Level) -> Result<()> {
         let clash = differences(&identity(&level.header.settings), &identity(self.settings()));
         clash.map_or(Ok(()), |clash| Err(Error::file(level.path(), format!("it belongs to another run ({clash})"))))
     }
@@ -231,7 +231,7 @@ fn remove_from(folder: &Path, chosen: impl Fn(&str, &fs::DirEntry) -> bool) -> R
 }
 
 /// Notes in `times.json` where the time for `level` went.
-pub fn record_times(run: &Path, level: Level, ranks: usize, times: Times) -> Result<()> {
+pub fn record_times(run: &Path, level: LevelNumber, ranks: usize, times: Times) -> Result<()> {
     let path = run.join(TIMES);
     let mut all: Map<String, Value> =
         fs::read(&path).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default();

@@ -10,7 +10,7 @@ use super::probe::learn_block;
 use super::shards::Blocks;
 use crate::Result;
 use crate::algebra::Matrix;
-use crate::archive::{Level, level_path};
+use crate::archive::{LevelNumber, level_path};
 use crate::corpus::{Token, Vocabulary, WordId};
 use crate::model::{Block, Sums};
 
@@ -34,9 +34,9 @@ pub struct Forecast {
     /// The words of its vocabulary.
     pub words: usize,
     /// The levels that the run has when it is complete.
-    pub levels: Vec<Level>,
+    pub levels: Vec<LevelNumber>,
     /// Those of them that are not there yet.
-    pub pending: Vec<Level>,
+    pub pending: Vec<LevelNumber>,
     /// The most memory that a rank needs, the mapped corpus aside.
     pub memory_bytes: u64,
     /// The disk that the pending levels need, with room for two checkpoints while one replaces the other.
@@ -78,13 +78,13 @@ impl Job {
         learning.max(stacking) + self.words() * WORD_BYTES + BASE_BYTES + threads as u64 * sources * THREAD_BYTES
     }
 
-    fn pending(&self, folder: &Path) -> impl Iterator<Item = Level> {
+    fn pending(&self, folder: &Path) -> impl Iterator<Item = LevelNumber> {
         self.files().filter(|&level| !level_path(folder, level).exists())
     }
 
     /// The disk for the levels that `folder` lacks.
     pub fn level_bytes(&self, folder: &Path) -> u64 {
-        let tables = |level| if level == Level(0) { 1 } else { self.model.table_count() as u64 };
+        let tables = |level| if level == LevelNumber(0) { 1 } else { self.model.table_count() as u64 };
         let size = |level| tables(level) * self.table_bytes(self.settings().dim.get()) + self.words() * WORD_BYTES / 4;
         self.pending(folder).map(size).sum()
     }
@@ -123,7 +123,7 @@ impl Job {
     /// What is left to do in `folder`, for ranks with this many threads.
     pub fn forecast(&self, folder: &Path, threads: usize) -> Result<Forecast> {
         let pending: Vec<_> = self.pending(folder).collect();
-        let trained = pending.iter().filter(|&&level| level != Level(0)).count();
+        let trained = pending.iter().filter(|&&level| level != LevelNumber(0)).count();
         let core_hours_per_level = self.time_level()? / 3600.0;
         Ok(Forecast {
             tokens: self.corpus.len(),

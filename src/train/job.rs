@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::algebra::{Basis, Dim};
-use crate::archive::{Header, Level, LevelFile, Settings};
+use crate::archive::{Header, Level, LevelNumber, Settings};
 use crate::corpus::Corpus;
 use crate::engine::{Choice, Engine};
 use crate::model::{self, Kind, Model};
@@ -34,7 +34,7 @@ pub struct Job {
     pub(super) corpus: Corpus,
     pub(super) model: Model,
     pub(super) engine: Option<Engine>,
-    pub(super) from: Option<LevelFile>,
+    pub(super) from: Option<Level>,
     /// What the run's levels have in common. Its level is the one that the run starts from.
     pub(super) header: Header,
     pub(super) levels: u32,
@@ -43,7 +43,7 @@ pub struct Job {
 impl Job {
     /// Checks `request`.
     pub fn new(corpus: Corpus, request: &Request) -> Result<Self> {
-        let from = request.from.as_ref().map(LevelFile::open).transpose()?;
+        let from = request.from.as_ref().map(Level::open).transpose()?;
         let (below, kind) = (from.as_ref().map(|from| &from.header), request.model.kind);
         let levels = request.levels.unwrap_or(if kind == Kind::Hhm && from.is_none() { 4 } else { 1 });
         if !(1..=MAX_LEVELS).contains(&levels) {
@@ -102,13 +102,13 @@ impl Job {
     }
 
     /// The levels that it trains, lowest first.
-    pub fn levels(&self) -> impl Iterator<Item = Level> + use<> {
+    pub fn levels(&self) -> impl Iterator<Item = LevelNumber> + use<> {
         let start = self.header.settings.level.0;
-        (start + 1..=start + self.levels).map(Level)
+        (start + 1..=start + self.levels).map(LevelNumber)
     }
 
     /// The levels that it writes: those that it trains, and level 0 unless it stacks on a file.
-    pub fn files(&self) -> impl Iterator<Item = Level> + use<> {
-        self.from.is_none().then_some(Level(0)).into_iter().chain(self.levels())
+    pub fn files(&self) -> impl Iterator<Item = LevelNumber> + use<> {
+        self.from.is_none().then_some(LevelNumber(0)).into_iter().chain(self.levels())
     }
 }

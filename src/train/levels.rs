@@ -10,7 +10,7 @@ use super::folder::{checkpoint_path, record_times, remove_if_there};
 use super::shards::Blocks;
 use super::{Control, Event, Job};
 use crate::algebra::Matrix;
-use crate::archive::{Header, Level, LevelFile, Stamp, Times, level_path, write_level};
+use crate::archive::{Header, Level, LevelNumber, Stamp, Times, level_path, write_level};
 use crate::cluster::Cluster;
 use crate::model::Learned;
 use crate::{Error, Result};
@@ -57,12 +57,12 @@ impl Job {
 
 impl Run<'_> {
     fn climb(&self) -> Result<()> {
-        let digest = self.job.from.as_ref().map_or("", LevelFile::memory_digest).into();
+        let digest = self.job.from.as_ref().map_or("", Level::memory_digest).into();
         let (mut below, mut trained) = (Below { digest, memory: None }, false);
         for level in self.job.files() {
             below = match self.cluster.on_root(|| self.finished(level, &below.digest))? {
                 Some(digest) => Below { digest, memory: None },
-                None if level == Level(0) => self.first_level()?,
+                None if level == LevelNumber(0) => self.first_level()?,
                 // Between levels a pause needs no checkpoint. But each start gains some ground, however soon it is asked.
                 None if trained && self.cluster.gather(&self.control.pause.load(Relaxed)).contains(&true) => {
                     return Err(Error::Paused);
@@ -83,13 +83,13 @@ impl Run<'_> {
     }
 
     /// The digest of `level`, if the folder has it. It must be intact, and built on the level below.
-    fn finished(&self, level: Level, below_digest: &str) -> Result<Option<String>> {
+    fn finished(&self, level: LevelNumber, below_digest: &str) -> Result<Option<String>> {
         let path = level_path(self.folder, level);
         if !path.exists() {
             return Ok(None);
         }
         let verify = || {
-            let file = LevelFile::open(&path)?;
+            let file = Level::open(&path)?;
             self.job.check_level(&file)?;
             file.verify()?;
             if file.header.settings.below_digest != below_digest {
@@ -105,7 +105,7 @@ impl Run<'_> {
         Ok(Some(digest))
     }
 
-    fn drop_checkpoint(&self, level: Level) -> Result<()> {
+    fn drop_checkpoint(&self, level: LevelNumber) -> Result<()> {
         remove_if_there(&checkpoint_path(self.folder, level))
     }
 
@@ -115,11 +115,11 @@ impl Run<'_> {
         let memory = timed(&mut times.vectors, || {
             Matrix::from_fn(words.len(), header.settings.dim.get(), |row, out| model.first_vector(&words[row], out))
         });
-        self.write(Level(0), String::new(), memory, &[], times)
+        self.write(LevelNumber(0), String::new(), memory, &[], times)
     }
 
     /// The environment vectors of `level`. If the vectors below are in a file, the root reads it for all.
-    fn environment(&self, level: Level, below: Option<Matrix>) -> Result<Matrix> {
+    fn environment(&self, level: LevelNumber, below: Option<Matrix>) -> Result<Matrix> {
         let Job { model, header, from, .. } = self.job;
         let (words, dim) = (header.vocabulary.words(), header.settings.dim.get());
         let new_words = AtomicUsize::new(0);
@@ -140,7 +140,7 @@ impl Run<'_> {
                 self.tell(Event::NewWords(new_words.load(Relaxed)));
                 Ok(environment)
             }
-            None => Ok(link(&LevelFile::open(level_path(self.folder, Level(level.0 - 1)))?.memory()?, &Some)),
+            None => Ok(link(&Level::open(level_path(self.folder, LevelNumber(level.0 - 1)))?.memory()?, &Some)),
         };
         let environment = if self.cluster.is_root() { read() } else { Ok(Matrix::zeros(words.len(), dim)) };
         let mut environment = self.cluster.agree(environment)?;
@@ -148,7 +148,7 @@ impl Run<'_> {
         Ok(environment)
     }
 
-    fn train(&self, level: Level, below: Below) -> Result<Below> {
+    fn train(&self, level: LevelNumber, below: Below) -> Result<Below> {
         let Self { job, cluster, control, blocks, .. } = *self;
         let (vocabulary, mut times) = (&job.header.vocabulary, Times::default());
         let environment = timed(&mut times.vectors, || self.environment(level, below.memory))?;
@@ -177,7 +177,7 @@ impl Run<'_> {
 
     fn write(
         &self,
-        level: Level,
+        level: LevelNumber,
         below_digest: String,
         memory: Matrix,
         parts: &[(&str, &Matrix)],

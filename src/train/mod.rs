@@ -3,7 +3,7 @@
 //! The same request always gives the same bits. Running it again resumes, on any number of ranks and threads.
 //!
 //! ```
-//! use hololex::archive::LevelFile;
+//! use hololex::archive::Level;
 //! use hololex::cluster::Cluster;
 //! use hololex::corpus::{Corpus, PrepareOptions, prepare};
 //! use hololex::train::{Control, Folder, Job, Request};
@@ -17,7 +17,7 @@
 //! let folder = Folder::claim(&run)?;
 //! folder.adopt(&job, false)?;
 //! job.run(&run, &Cluster::alone(), &Control::default())?;
-//! assert_eq!(LevelFile::open(run.join("level-2.h5"))?.memory()?.len(), 8);
+//! assert_eq!(Level::open(run.join("level-2.h5"))?.memory()?.len(), 8);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -40,7 +40,7 @@ pub use forecast::Forecast;
 pub use job::{Job, Request};
 pub use limits::{check_disk, check_memory};
 
-use crate::archive::{Level, Times};
+use crate::archive::{LevelNumber, Times};
 
 /// How a run is steered while it goes.
 pub struct Control<'a> {
@@ -66,11 +66,11 @@ pub enum Event<'a> {
     /// This many words have no usable vector in the file that the run stacks on.
     NewWords(usize),
     /// A level was there already, and is intact.
-    Kept(Level),
+    Kept(LevelNumber),
     /// A checkpoint is of no use, for this reason, so its level starts again.
     CheckpointDropped(&'a str),
     /// Learning starts, with this many tokens done before.
-    Started(Level, u64),
+    Started(LevelNumber, u64),
     /// This many of the level's tokens are done.
     Progress(u64),
     /// A checkpoint was written.

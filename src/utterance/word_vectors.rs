@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::token::fold;
 use crate::algebra::{Matrix, random, vector};
-use crate::archive::LevelFile;
+use crate::archive::Level;
 use crate::archive::space::WordClasses;
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ pub struct WordVectors {
 impl WordVectors {
     /// Reads a level and takes away the direction that all its words share, which would swamp any sum of them.
     pub fn read(path: &Path) -> Result<Self> {
-        let level = LevelFile::open(path)?;
+        let level = Level::open(path)?;
         let (header, mut memory) = (&level.header, level.memory()?);
         memory.normalize_rows();
         let mut seen = FxHashSet::default();

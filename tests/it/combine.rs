@@ -1,7 +1,7 @@
 //! Combined levels beside NumPy, word forms, and the recipes that use both.
 
 use hololex::algebra::{Dim, Permutation, spelling, vector};
-use hololex::archive::LevelFile;
+use hololex::archive::Level;
 
 use crate::query::levels::{numbered_words, random_level};
 use crate::support::{HOLOLEX, Scratch, assert_mentions, project, succeed};
@@ -16,7 +16,7 @@ fn trained(options: &str) -> Scratch {
 }
 
 fn digest(scratch: &Scratch, name: &str) -> String {
-    LevelFile::open(scratch.path(name)).unwrap().memory_digest().into()
+    Level::open(scratch.path(name)).unwrap().memory_digest().into()
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_combined_level_serves_every_query_and_takes_further_levels() {
     scratch.write("tags.tsv", "walk\tVB\ntalk\tVB\nwalked\tVBD\ntalked\tVBD\n");
     assert_eq!(scratch.json("eval pos c.h5 --tags tags.tsv --min-count 1")["accuracy"], 1.0);
     scratch.run("train run/text.corpus -o more --from c.h5");
-    let above = LevelFile::open(scratch.path("more/level-3.h5")).unwrap();
+    let above = Level::open(scratch.path("more/level-3.h5")).unwrap();
     assert_eq!(above.header.settings.below_digest, digest(&scratch, "c.h5"));
 }
 

@@ -1,6 +1,6 @@
 //! Files of format version 1, kept as they were written, open whole. A newer format is refused by name.
 
-use hololex::archive::{Checkpoint, LevelFile};
+use hololex::archive::{Checkpoint, Level};
 
 use crate::support::{Scratch, assert_mentions, project};
 
@@ -24,7 +24,7 @@ fn the_corpus_holds_its_sentences() {
 fn the_level_holds_what_training_gives_today() {
     let scratch = stored();
     scratch.run("train table-1.corpus -o run --dim 16 --levels 1");
-    let [old, new] = ["level-1.h5", "run/level-1.h5"].map(|name| LevelFile::open(scratch.path(name)).unwrap());
+    let [old, new] = ["level-1.h5", "run/level-1.h5"].map(|name| Level::open(scratch.path(name)).unwrap());
     assert_eq!(old.header.vocabulary.words(), new.header.vocabulary.words());
     assert_eq!(old.header.basis, new.header.basis);
     let (old, new) = (old.verify().unwrap(), new.verify().unwrap());

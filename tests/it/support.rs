@@ -1,6 +1,7 @@
 //! What the tests share: a scratch folder to run the program in.
 
 use std::ffi::OsStr;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -12,13 +13,24 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// A path in the optional folder of reference data beside the checkout. Says so if it is absent.
+/// Says that the calling test cannot run without `need`: `shared`, `root` or `tools`. That fails the test if
+/// `HOLOLEX_TESTS_REQUIRE` lists the need, as `.ci/run` has it do for all that the machine can give.
+pub fn skip(need: &str, why: &str) {
+    let required = std::env::var("HOLOLEX_TESTS_REQUIRE").unwrap_or_default();
+    assert!(!required.split_whitespace().any(|listed| listed == need), "this test may not be skipped here: {why}");
+    // Written directly, since the harness hides what a passing test prints.
+    let note = format!("SKIPPED {}: {why}\n", std::thread::current().name().unwrap_or("a test"));
+    std::io::stderr().write_all(note.as_bytes()).unwrap();
+}
+
+/// A path in the optional folder of reference data beside the checkout. Without it, the test is skipped.
 pub fn shared(path: &str) -> Option<PathBuf> {
     let found = project("../shared").join(path);
     if !found.exists() {
-        eprintln!("skipped: no ../shared/{path}");
+        skip("shared", &format!("there is no ../shared/{path}"));
+        return None;
     }
-    found.exists().then_some(found)
+    Some(found)
 }
 
 /// Runs `command`, which must succeed, and returns its standard output.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::spreadsheet::{self, Cell};
 use super::{Format, npy};
-use crate::archive::LevelFile;
+use crate::archive::Level;
 use crate::corpus::WordId;
 use crate::{Error, Result, atomic};
 
@@ -73,7 +73,7 @@ impl Format {
 
 /// Writes vectors of `level` to `path`, in the order of its rows, and returns how many.
 /// For `.npy`, the words go to [`word_list_path`](super::word_list_path).
-pub fn export(level: &LevelFile, path: &Path, format: Format, options: &ExportOptions) -> Result<usize> {
+pub fn export(level: &Level, path: &Path, format: Format, options: &ExportOptions) -> Result<usize> {
     let (vocabulary, dim) = (&level.header.vocabulary, level.header.settings.dim.get());
     let frequent = |&id: &WordId| !level.header.settings.counted || vocabulary.count(id) >= options.min_count;
     let (ids, unfit): (Vec<_>, Vec<_>) =

@@ -1,7 +1,7 @@
 //! Other tools' formats for word vectors: word2vec text and binary, GloVe text, CSV and NumPy's `.npy`.
 //!
 //! ```
-//! use hololex::archive::LevelFile;
+//! use hololex::archive::Level;
 //! use hololex::archive::foreign::{ExportOptions, Format, ImportOptions, export, import};
 //!
 //! let folder = tempfile::tempdir()?;
@@ -9,7 +9,7 @@
 //! std::fs::write(path("glove.txt"), "sun 1.0 0.5\nmoon -2.0 0.25\n")?;
 //! import(&path("glove.txt"), &path("level-0.h5"), &ImportOptions::default())?;
 //!
-//! let level = LevelFile::open(path("level-0.h5"))?;
+//! let level = Level::open(path("level-0.h5"))?;
 //! export(&level, &path("vectors.csv"), Format::Csv, &ExportOptions::default())?;
 //! assert_eq!(std::fs::read_to_string(path("vectors.csv"))?, "sun,1.0,0.5\nmoon,-2.0,0.25\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())

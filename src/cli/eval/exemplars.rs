@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::cells::{row, section};
 use super::job::up_to;
 use crate::Result;
-use crate::archive::Level;
+use crate::archive::LevelNumber;
 use crate::cli::output;
 use crate::eval::exemplar::{Exemplars, Options, Pool, Setup, Source};
 
@@ -67,7 +67,7 @@ impl Model {
 }
 
 /// Prints which exemplars the levels met, and how.
-pub fn print(setup: &Setup, levels: &[(Level, &Exemplars)]) -> Result<()> {
+pub fn print(setup: &Setup, levels: &[(LevelNumber, &Exemplars)]) -> Result<()> {
     let mut rows = Vec::new();
     for alike in levels.chunk_by(|a, b| a.1 == b.1) {
         let (names, exemplars): (Vec<_>, _) = (alike.iter().map(|(level, _)| level.to_string()).collect(), alike[0].1);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::cells::{probability, row, score, section, table};
 use super::job::{Job, Lister, Shown, up_to};
 use crate::archive::foreign::spreadsheet::Cell;
-use crate::archive::{Level, LevelFile, level_path};
+use crate::archive::{Level, LevelNumber, level_path};
 use crate::atomic::folder_of;
 use crate::eval::pairs::{self, Direction, Match, Pair, Pairs, Tally};
 use crate::eval::tagging::Tagging;
@@ -60,11 +60,11 @@ impl Args {
 }
 
 /// The level that `level` was trained on, from the same folder.
-fn level_below(level: &LevelFile) -> Result<Subject> {
+fn level_below(level: &Level) -> Result<Subject> {
     let settings = &level.header.settings;
     let fault = |cause: &str| Error::file(level.path(), format!("{cause}; name the level to compare with in --below"));
     let number = settings.level.0.checked_sub(1).ok_or_else(|| fault("level 0 has no level below"))?;
-    let path = level_path(folder_of(level.path()), Level(number));
+    let path = level_path(folder_of(level.path()), LevelNumber(number));
     if !path.exists() {
         return Err(fault(&format!("{} is missing", path.display())));
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::archive::LevelFile;
+use crate::archive::Level;
 use crate::archive::foreign::{self, ExportOptions, Format};
 use crate::cli::output::check_output;
 use crate::{Error, Result};
@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long)]
     format: Option<Format>,
     /// The vectors to export
-    #[arg(long, default_value = "memory", value_parser = LevelFile::TABLES)]
+    #[arg(long, default_value = "memory", value_parser = Level::TABLES)]
     table: String,
     /// Leave out words that occurred fewer than N times
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -50,7 +50,7 @@ impl Args {
             (_, Some("npy")) => Format::Npy,
             _ => return Err(Error::file(&output, "the name does not tell the format; give --format")),
         };
-        let level = LevelFile::open(level)?;
+        let level = Level::open(level)?;
         level.check_min_count(min_count)?;
         let mut outputs = vec![output.clone()];
         if format == Format::Npy {

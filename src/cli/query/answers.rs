@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::asking::Answers;
-use crate::archive::Level;
+use crate::archive::LevelNumber;
 use crate::archive::foreign::spreadsheet::{Cell, write_row};
 use crate::cli::output;
 use crate::query::{Match, Missing};
@@ -31,7 +31,7 @@ pub struct Showing {
 #[derive(Serialize)]
 struct Record<'a, Q, A> {
     query: &'a Q,
-    level: Level,
+    level: LevelNumber,
     missing: &'a [Missing],
     #[serde(flatten)]
     answer: A,
@@ -52,7 +52,7 @@ fn records<'a, Q, T, A>(
 }
 
 /// A column's heading: the level, where there are several.
-fn heading<T>(levels: &[Answers<T>], level: Level, alone: &str) -> String {
+fn heading<T>(levels: &[Answers<T>], level: LevelNumber, alone: &str) -> String {
     if levels.len() > 1 { format!("level {level}") } else { alone.into() }
 }
 

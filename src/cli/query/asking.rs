@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use crate::archive::foreign::spreadsheet::unguard;
-use crate::archive::{Level, LevelFile, level_path, levels_in};
+use crate::archive::{Level, LevelNumber, level_path, levels_in};
 use crate::query::{Answer, Lexicon, Match};
 use crate::text::table::{Column, Table};
 use crate::{Error, Result};
 
 /// A level's answers, in the order of the questions.
-pub type Answers<T> = (Level, Vec<Answer<T>>);
+pub type Answers<T> = (LevelNumber, Vec<Answer<T>>);
 
 /// The levels to ask.
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ impl Levels {
         let mut paths = levels_in(&self.path)?;
         if paths.len() > 1 {
             // Beside trained levels, the random vectors say nothing.
-            paths.retain(|path| *path != level_path(&self.path, Level(0)));
+            paths.retain(|path| *path != level_path(&self.path, LevelNumber(0)));
         }
         if paths.is_empty() {
             return Err(Error::file(&self.path, "this folder holds no level-N.h5"));
@@ -60,7 +60,7 @@ pub struct Ranking {
 #[derive(clap::Args)]
 pub struct Vectors {
     /// The vectors to compare; order and context are BEAGLE's
-    #[arg(long, default_value = "memory", value_parser = LevelFile::TABLES)]
+    #[arg(long, default_value = "memory", value_parser = Level::TABLES)]
     table: String,
     /// Give a word that the level lacks a vector from its spelling
     #[arg(long)]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::archive::{Level, Times};
+use crate::archive::{LevelNumber, Times};
 use crate::cluster::Placement;
 use crate::model::Options;
 use crate::train::{Event, Job};
@@ -47,7 +47,7 @@ pub fn introduce(job: &Job, placement: &Placement) {
 
 /// The level in progress.
 struct Progress {
-    level: Level,
+    level: LevelNumber,
     resumed: u64,
     start: Instant,
     last_line: Instant,
@@ -57,7 +57,7 @@ struct Progress {
 /// Reports a run's events.
 pub struct Log {
     tokens: u64,
-    last_level: Level,
+    last_level: LevelNumber,
     progress: RefCell<Option<Progress>>,
 }
 
@@ -113,7 +113,7 @@ impl Log {
         }
     }
 
-    fn start(&self, level: Level, resumed: u64) {
+    fn start(&self, level: LevelNumber, resumed: u64) {
         let style = ProgressStyle::with_template("{wide_bar} {msg}").expect("a valid template");
         let bar = ProgressBar::new(self.tokens).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
         self.progress.replace(Some(Progress { level, resumed, start: Instant::now(), last_line: Instant::now(), bar }));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{figure, over_levels};
 use crate::algebra::vector;
-use crate::archive::{Level, LevelFile, Settings, level_path};
+use crate::archive::{Level, LevelNumber, Settings, level_path};
 use crate::cluster::Cluster;
 use crate::corpus::{Corpus, PrepareOptions, prepare};
 use crate::error::{At, Error, Result};
@@ -17,7 +17,7 @@ use crate::text::Sentences;
 use crate::train::{Control, Job, Request};
 
 const SEEDS: u64 = 10;
-const LEVELS: [Level; 3] = [Level(1), Level(2), Level(3)];
+const LEVELS: [LevelNumber; 3] = [LevelNumber(1), LevelNumber(2), LevelNumber(3)];
 
 /// The places in [`COSINES`] of the pairs with second-order association, and of the pair with fourth-order.
 const SECOND_ORDER: [usize; 3] = [0, 1, 2];
@@ -62,7 +62,7 @@ pub fn section(runs: &Runs) -> Result<Section> {
         id: "figure-2",
         title: "Figure 2. A small artificial example",
         about: "In the paper's nine sentences, eagles and birds share no neighbour, but their neighbours do. \
-                Level 1 cannot see that association of the fourth order; the levels above it should.",
+                LevelNumber 1 cannot see that association of the fourth order; the levels above it should.",
         figures: vec![figure(title, &about, Marks::NamedLines, over_levels("cosine", panels))?],
         findings: vec![
             Finding::new(2, "Eagles and birds grow alike at levels 2 and 3.", [2, 3].into_iter().filter_map(grows)),
@@ -85,7 +85,7 @@ fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
     let digest = Corpus::open(&corpus)?.digest().to_owned();
     let mut own = std::collections::BTreeMap::new();
     for run in &runs.runs {
-        let has = |&level: &Level| run.levels.iter().any(|found| found.path == level_path(&run.folder, level));
+        let has = |&level: &LevelNumber| run.levels.iter().any(|found| found.path == level_path(&run.folder, level));
         let alike = run.levels.first().filter(|level| main.is_some_and(|main| main.model == level.model));
         if let Some(level) = alike.filter(|level| level.settings.corpus_digest == digest && LEVELS.iter().all(has)) {
             own.entry(level.settings.seed).or_insert(run.folder.clone());
@@ -131,7 +131,7 @@ fn request_like(settings: &Settings) -> Request {
 }
 
 fn cosines(path: &Path) -> Result<Vec<f64>> {
-    let level = LevelFile::open(path)?;
+    let level = Level::open(path)?;
     let memory = level.memory()?;
     let row = |word: &str| {
         let id = level.header.find(word).ok_or_else(|| Error::file(path, format!("it lacks the word {word:?}")))?;

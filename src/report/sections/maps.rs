@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::Result;
 use crate::algebra::{Matrix, random, vector};
-use crate::archive::LevelFile;
+use crate::archive::Level;
 use crate::report::content::{Figure, Section};
 use crate::report::draw::{self, Place};
 use crate::report::runs::{Runs, Trained};
@@ -44,7 +44,7 @@ pub fn section(runs: &Runs) -> Result<Section> {
 }
 
 fn map(level: &Trained, tags: Option<&Tags>) -> Result<Figure> {
-    let file = LevelFile::open(&level.path)?;
+    let file = Level::open(&level.path)?;
     let vocabulary = &file.header.vocabulary;
     let ids: Vec<_> = vocabulary.ids().filter(|&id| file.header.usable(id, 1)).take(WORDS).collect();
     let (points, share) = project(file.gather("memory", &ids)?);

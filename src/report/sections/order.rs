@@ -50,7 +50,7 @@ pub fn by_level(runs: &Runs) -> Result<Section> {
         id: "figure-6",
         title: "Figure 6. Putting words in order",
         about: "An exemplar model gets a sentence's words in no order, recalls a similar sentence, \
-                and picks the order that is most like it. Level 0 has random vectors, and can only match words.",
+                and picks the order that is most like it. LevelNumber 0 has random vectors, and can only match words.",
         figures: groups.iter().map(chart).collect::<Result<_>>()?,
         details: vec![measures(&groups), tests(&groups)],
         findings: vec![

@@ -57,11 +57,10 @@ fn the_r_reader_finds_a_words_row() {
     check_reader("Rscript", &[project("scripts/read_level.R").to_str().unwrap(), "l.h5", "naïve"]);
 }
 
-/// Octave is large, so this runs only where it is installed.
 #[test]
 fn the_octave_reader_finds_a_words_row() {
     if std::process::Command::new("octave-cli").arg("--version").output().is_err() {
-        return eprintln!("skipped: no octave-cli");
+        return crate::support::skip("tools", "there is no octave-cli");
     }
     let script = "[words, memory] = read_level('l.h5'); printf('%.9g ', memory(strcmp(words, 'naïve'), :))";
     check_reader("octave-cli", &["--no-history", "--path", project("scripts").to_str().unwrap(), "--eval", script]);

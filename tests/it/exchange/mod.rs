@@ -4,13 +4,13 @@ mod clients;
 mod faults;
 mod round_trip;
 
-use hololex::archive::LevelFile;
+use hololex::archive::Level;
 
 use crate::support::Scratch;
 
 /// The words and values of a level.
 fn contents(scratch: &Scratch, name: &str) -> (Vec<String>, Vec<f32>) {
-    let level = LevelFile::open(scratch.path(name)).unwrap();
+    let level = Level::open(scratch.path(name)).unwrap();
     (level.header.vocabulary.words().into(), level.verify().unwrap().values().into())
 }
 

@@ -1,7 +1,7 @@
 //! Words and values come back as they were, and files as people save them give the same level.
 
 use hololex::algebra::random::{below, stream};
-use hololex::archive::LevelFile;
+use hololex::archive::Level;
 use hololex::archive::foreign::spreadsheet::{guard, unguard};
 
 use super::{contents, imported};
@@ -116,7 +116,7 @@ fn a_corpus_gives_counts_and_the_order_of_rows() {
     scratch.write("v", "zebra 1 0\ndog 0 1\nthe 1 1\n");
     scratch.run("prepare text.txt -o text.corpus");
     assert_eq!(imported(&scratch, "v --corpus text.corpus --seed 4").1, [1.0, 1.0, 0.0, 1.0, 1.0, 0.0]);
-    let header = LevelFile::open(scratch.path("imported.h5")).unwrap().header;
+    let header = Level::open(scratch.path("imported.h5")).unwrap().header;
     assert_eq!((header.vocabulary.counts(), header.settings.seed), (&[2, 1, 0][..], 4));
     assert_eq!(header.find("zebra"), None);
 }

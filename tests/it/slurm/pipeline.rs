@@ -1,8 +1,7 @@
 //! The pipeline on a real two-node SLURM. Where that cannot start, the tests say so and pass, unless
-//! `HOLOLEX_REQUIRE_SLURM=1`.
+//! `HOLOLEX_TESTS_REQUIRE` lists `root`.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -25,11 +24,7 @@ impl Slurm {
         let slurm = Self { state: tempfile::tempdir_in("/tmp").unwrap(), scratch: Scratch::new() };
         let output = slurm.script("start").output().unwrap();
         if !output.status.success() {
-            let required = std::env::var("HOLOLEX_REQUIRE_SLURM").is_ok_and(|value| value == "1");
-            assert!(!required, "SLURM cannot start:\n{}", stderr(&output));
-            // Written directly, since the harness hides what a passing test prints.
-            let note = format!("skipped: SLURM cannot start here: {}", stderr(&output));
-            std::io::stderr().write_all(note.as_bytes()).unwrap();
+            crate::support::skip("root", &format!("SLURM cannot start: {}", stderr(&output)));
             return None;
         }
         write_site(&slurm.scratch, "");

@@ -7,7 +7,7 @@ use std::process::{Child, Stdio};
 use rustix::process::Signal;
 
 use super::rig::{OFTEN, Rig, freeze_at, names, signal};
-use crate::support::{HOLOLEX, assert_mentions, fail};
+use crate::support::{HOLOLEX, assert_mentions, fail, skip};
 
 /// Moves the run to a file system of 16 MB, which lasts as long as the returned process's input is open.
 fn small_disk(rig: &mut Rig) -> Option<Child> {
@@ -32,7 +32,7 @@ fn small_disk(rig: &mut Rig) -> Option<Child> {
 #[test]
 fn a_full_disk_loses_nothing_finished() {
     let mut rig = Rig::new(15_000, 3);
-    let Some(mut keeper) = small_disk(&mut rig) else { return eprintln!("skipped: cannot mount a small file system") };
+    let Some(mut keeper) = small_disk(&mut rig) else { return skip("root", "cannot mount a small file system") };
     let filler = rig.run.with_file_name("filler");
     for (ranks, options, moment, victim) in [(1, "", "level-1", "level-"), (2, OFTEN, "checkpoint-", ".h5")] {
         let job = rig.spawn(ranks, options);

@@ -7,7 +7,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use hololex::algebra::random::{below, stream};
-use hololex::archive::LevelFile;
+use hololex::archive::Level;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::Scratch;
@@ -70,10 +70,10 @@ pub fn freeze_at(run: &Path, prefix: &str) -> u32 {
 
 /// All that a verified level holds: its header, and the bits of its tables.
 fn contents(path: &Path) -> impl PartialEq + use<> {
-    let file = LevelFile::open(path).unwrap();
+    let file = Level::open(path).unwrap();
     file.verify().unwrap();
     let bits = |name| Vec::from_iter(file.table(name).unwrap().values().iter().map(|value| value.to_bits()));
-    let (header, tables) = (&file.header, LevelFile::TABLES.map(|name| file.has(name).then(|| bits(name))));
+    let (header, tables) = (&file.header, Level::TABLES.map(|name| file.has(name).then(|| bits(name))));
     let (vocabulary, basis) = (&header.vocabulary, format!("{:?}", header.basis));
     (header.settings.clone(), vocabulary.words().to_vec(), vocabulary.counts().to_vec(), basis, tables)
 }

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use hololex::algebra::simd;
-use hololex::archive::{LevelFile, levels_in};
+use hololex::archive::{Level, levels_in};
 
 use super::{level, prepared, text};
 use crate::support::{Scratch, succeed};
@@ -26,7 +26,7 @@ fn corpus() -> Scratch {
 fn bits(scratch: &Scratch, command: &mut Command) -> Vec<String> {
     succeed(command.args(["-o", "run"]));
     let digest = |path| {
-        let level = LevelFile::open(path).unwrap();
+        let level = Level::open(path).unwrap();
         level.verify().unwrap();
         level.memory_digest().to_owned()
     };

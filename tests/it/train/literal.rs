@@ -1,7 +1,7 @@
 //! The models as they are defined, in doubles: a word at a time, an n-gram at a time, and no Fourier transforms.
 
 use hololex::algebra::Permutation;
-use hololex::archive::LevelFile;
+use hololex::archive::Level;
 
 /// The largest relative error of any word's vector.
 pub const TOLERANCE: f64 = 1e-4;
@@ -12,7 +12,7 @@ pub fn doubles(values: &[f32]) -> Vector {
     values.iter().map(|&value| value.into()).collect()
 }
 
-pub fn table(level: &LevelFile, name: &str) -> Vec<Vector> {
+pub fn table(level: &Level, name: &str) -> Vec<Vector> {
     level.table(name).unwrap().values().chunks(level.header.settings.dim.get()).map(doubles).collect()
 }
 
@@ -112,7 +112,7 @@ pub enum Model {
 
 /// What a level is learned from.
 pub struct Lesson<'a> {
-    level: &'a LevelFile,
+    level: &'a Level,
     sentences: Vec<Vec<usize>>,
     environment: Vec<Vector>,
     weights: Vec<f64>,
@@ -120,7 +120,7 @@ pub struct Lesson<'a> {
 
 impl<'a> Lesson<'a> {
     /// `lines` has a sentence on each line, and `environment` a row for each of the level's words.
-    pub fn new(level: &'a LevelFile, lines: &str, environment: Vec<Vector>, frequency_weight: f64) -> Self {
+    pub fn new(level: &'a Level, lines: &str, environment: Vec<Vector>, frequency_weight: f64) -> Self {
         let row = |word: &str| level.header.vocabulary.id(word).unwrap().index();
         let sentences: Vec<Vec<_>> = lines.lines().map(|line| line.split(' ').map(row).collect()).collect();
         let (tokens, mut counts) = (sentences.concat(), vec![0.0; environment.len()]);
@@ -217,7 +217,7 @@ impl<'a> Lesson<'a> {
 }
 
 /// The environment vectors that `model` makes of the level `below`.
-pub fn environments(model: &Model, below: &LevelFile) -> Vec<Vector> {
+pub fn environments(model: &Model, below: &Level) -> Vec<Vector> {
     let link = |row: Vector| match model {
         Model::Indexing(..) => row,
         _ => environment(&below.header.basis.group, &row),

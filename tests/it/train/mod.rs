@@ -10,7 +10,7 @@ mod paper;
 mod stacking;
 
 use hololex::algebra::random::{below, stream};
-use hololex::archive::LevelFile;
+use hololex::archive::Level;
 
 use crate::support::Scratch;
 
@@ -36,8 +36,8 @@ fn prepared(lines: &str) -> Scratch {
     scratch
 }
 
-fn level(scratch: &Scratch, run: &str, number: u32) -> LevelFile {
-    LevelFile::open(scratch.path(&format!("{run}/level-{number}.h5"))).unwrap()
+fn level(scratch: &Scratch, run: &str, number: u32) -> Level {
+    Level::open(scratch.path(&format!("{run}/level-{number}.h5"))).unwrap()
 }
 
 /// Flips a bit in the byte of the file `name` that `at` chooses, given its size.

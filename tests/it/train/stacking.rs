@@ -1,17 +1,17 @@
 //! `train --from`: levels on top of another file.
 
 use hololex::algebra::{Basis, Dim};
-use hololex::archive::LevelFile;
+use hololex::archive::Level;
 
 use super::literal::{Lesson, Model, Ngrams, environment, table};
 use super::{level, prepared, text};
 use crate::support::{Scratch, assert_mentions, stderr};
 
 /// Stacks `options` on `from`, and checks level `number`, which takes the vectors of `fresh` from level 0 of `seed`.
-fn check_stack(scratch: &Scratch, from: &str, number: u32, seed: u64, fresh: &[&str]) -> LevelFile {
+fn check_stack(scratch: &Scratch, from: &str, number: u32, seed: u64, fresh: &[&str]) -> Level {
     let log = stderr(&scratch.command(&format!("train a.corpus -o stack --from {from}")).output().unwrap());
     assert_mentions(&log, &[&format!("{} words have no vector", fresh.len())]);
-    let (from, stacked) = (LevelFile::open(scratch.path(from)).unwrap(), level(scratch, "stack", number));
+    let (from, stacked) = (Level::open(scratch.path(from)).unwrap(), level(scratch, "stack", number));
     assert_eq!(hololex::archive::levels_in(&scratch.path("stack")).unwrap().len(), 1);
     scratch.run(&format!("train a.corpus -o plain --levels 1 --seed {seed} --dim {}", from.header.settings.dim.get()));
     let first = level(scratch, "plain", 0);
