@@ -5,35 +5,22 @@
 //! searched, explained and exported.
 
 pub mod ablation;
-mod batch;
-mod classifier;
-mod codebook;
-mod collection;
-pub mod export;
-mod extractor;
-mod family;
-mod grammar;
-mod index;
-mod input;
-pub mod labels;
-pub mod pattern;
-pub mod recovery;
-mod roles;
-mod search;
+mod features;
+mod indexing;
+mod query;
 mod settings;
 mod space;
-mod token;
-mod vectors;
-pub mod word_lists;
-mod word_vectors;
 
-pub use codebook::Codebook;
-pub use extractor::Extractor;
-pub use family::{Families, Family, Weights};
-pub use index::{Indexed, Job, index};
-pub use search::Hit;
+pub use ablation::labels;
+pub use features::extractor::Extractor;
+pub use features::family::{Families, Family, Weights};
+pub use features::{pattern, word_lists};
+pub use indexing::{Indexed, Job, index};
+pub use query::recovery;
+pub use query::search::Hit;
 pub use settings::{Settings, Tags, Unit};
-pub use space::{Space, Utterance};
+pub use space::codebook::Codebook;
+pub use space::{Space, Utterance, export};
 
 /// The numbers below `len` in a random order.
 fn shuffled(len: usize, stream: &mut crate::algebra::random::Stream) -> Vec<usize> {

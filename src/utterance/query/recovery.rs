@@ -12,8 +12,8 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Codebook, Settings, Space, shuffled};
 use crate::algebra::{Dim, Matrix, random, vector};
+use crate::utterance::{Codebook, Settings, Space, shuffled};
 use crate::{Error, Result};
 
 /// Every round shortens the residue. A vector that needs more rounds than this is too crowded to be read.

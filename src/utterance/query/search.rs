@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::Space;
 use crate::Result;
 use crate::algebra::vector;
 use crate::archive::space::{BLOCK_ROWS, Lists};
+use crate::utterance::Space;
 
 /// An utterance, and its cosine with the query.
 #[derive(Clone, Copy, Debug, PartialEq)]

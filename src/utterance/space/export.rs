@@ -8,9 +8,9 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::vectors::{SparseRow, Vectors};
-use super::{Families, Space};
 use crate::archive::foreign::npy;
 use crate::archive::foreign::spreadsheet::{Cell, write_row};
+use crate::utterance::{Families, Space};
 use crate::{Result, atomic};
 
 /// How many rows a thread turns into bytes at once.

@@ -3,14 +3,17 @@
 //! The utterances of a document are not independent. So they stay in one fold, and the intervals and tests count
 //! documents, not utterances.
 
+mod classifier;
+pub mod labels;
+
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::classifier::classify;
-use super::labels::Labels;
-use super::vectors::{SparseRow, Vectors};
+use self::classifier::classify;
+use self::labels::Labels;
+use super::space::vectors::{SparseRow, Vectors};
 use super::{Families, Space, shuffled};
 use crate::algebra::random;
 use crate::eval::stats::{Estimate, paired_permutation_test};

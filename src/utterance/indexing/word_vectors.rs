@@ -5,10 +5,10 @@ use std::path::Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::token::fold;
 use crate::algebra::{Matrix, random, vector};
 use crate::archive::Level;
 use crate::archive::space::WordClasses;
+use crate::utterance::features::token::fold;
 use crate::{Error, Result};
 
 /// The classes are fitted to this many of the most frequent words, whose vectors are the surest.

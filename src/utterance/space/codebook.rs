@@ -13,13 +13,13 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::roles::ROLES;
-use super::{Families, Family, Settings, Weights};
 use crate::Result;
 use crate::algebra::key::Key;
 use crate::algebra::sparse::{IndexSpace, IndexVector};
 use crate::algebra::{Dim, Matrix, Permutation, vector};
 use crate::archive::space::{Features, Strings};
+use crate::utterance::features::roles::ROLES;
+use crate::utterance::{Families, Family, Settings, Weights};
 
 /// What the seed gives to any name, whether or not a space holds it.
 struct Encoder {

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::batch::Numbering;
-use super::{Family, Space};
 use crate::archive::foreign::spreadsheet::unguard;
 use crate::archive::space::Strings;
 use crate::text::table::{Column, Table};
+use crate::utterance::indexing::Numbering;
+use crate::utterance::{Family, Space};
 use crate::{Error, Result};
 
 const ID: Column = Column::Text(&[

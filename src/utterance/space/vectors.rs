@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Codebook, Families};
 use crate::algebra::vector;
 use crate::archive::space::Lists;
+use crate::utterance::{Codebook, Families};
 
 /// The values of a vector that are not zero.
 #[derive(Clone, Debug, Default)]

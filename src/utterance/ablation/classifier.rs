@@ -3,10 +3,10 @@
 //! Each minimises `|w|² / 2 + C Σ max(0, 1 − y (w · x + b))²`, with `b` as the weight of a constant 1, by coordinate
 //! descent on the dual. Eight classes share each pass over the vectors, one in each lane.
 
-use super::shuffled;
-use super::vectors::SparseRow;
 use crate::algebra::random;
 use crate::algebra::simd::widely;
+use crate::utterance::shuffled;
+use crate::utterance::space::vectors::SparseRow;
 
 const LANES: usize = 8;
 

@@ -1,10 +1,14 @@
 //! An open space, and the utterances that can be put to it.
 
+pub(super) mod codebook;
+pub mod export;
+pub(super) mod vectors;
+
 use std::ops::Range;
 use std::path::Path;
 
-use super::collection::Collection;
-use super::input;
+use super::indexing::collection::Collection;
+use super::indexing::input;
 use super::{Codebook, Extractor, Families, Family, Settings};
 use crate::archive::space::{ListReader, Origins, SpaceFile, Strings};
 use crate::text::ReadOptions;
@@ -143,7 +147,7 @@ impl Space {
     pub fn feature_ids(&self, names: &[String]) -> Result<Vec<u32>> {
         let features = &self.codebook.features;
         let id = |name: &String| {
-            let id = self.codebook.id(name).or_else(|| self.codebook.id(&super::token::fold(name)));
+            let id = self.codebook.id(name).or_else(|| self.codebook.id(&super::features::token::fold(name)));
             id.ok_or_else(|| {
                 let nearest = features.names.iter().min_by_key(|other| strsim::levenshtein(name, other));
                 let advice =

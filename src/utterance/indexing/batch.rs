@@ -6,10 +6,10 @@ use bytemuck::Pod;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use super::token::Token;
-use super::{Extractor, Family};
 use crate::archive::space::Strings;
 use crate::cluster::Cluster;
+use crate::utterance::features::token::Token;
+use crate::utterance::{Extractor, Family};
 
 /// Numbers names in the order in which they first come.
 #[derive(Default)]

@@ -9,11 +9,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::batch::{Batch, Heading};
 use super::collection::Collection;
-use super::token::{Token, fold};
-use super::{Extractor, Unit};
 use crate::archive::space::Strings;
 use crate::cluster::Cluster;
 use crate::text::{Format, Piece, Pieces, ReadOptions, Rules, conllu};
+use crate::utterance::features::token::{Token, fold};
+use crate::utterance::{Extractor, Unit};
 use crate::{Error, Result};
 
 fn push_plain(batch: &mut Batch, extractor: &Extractor, line: u64, text: &str) {

@@ -1,12 +1,17 @@
 //! Making a space: ranks and threads reduce the input to features, and the root numbers, weighs and stores them.
 
+mod batch;
+pub(super) mod collection;
+pub(super) mod input;
+mod word_vectors;
+
+pub(super) use batch::Numbering;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::collection::Collection;
-use super::input;
-use super::word_vectors::WordVectors;
+use self::collection::Collection;
+use self::word_vectors::WordVectors;
 use super::{Codebook, Extractor, Families, Family, Settings, pattern, word_lists};
 use crate::algebra::sparse::IndexSpace;
 use crate::algebra::{Matrix, vector};

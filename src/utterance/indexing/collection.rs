@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Unit;
 use super::batch::{Batch, Numbering};
 use crate::archive::space::{Origins, Strings};
 use crate::text::LeftOut;
+use crate::utterance::Unit;
 
 /// The utterances so far, with their features numbered in the order in which they came.
 pub struct Collection {

@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::pattern::{self, Pattern};
 use super::token::{CLITICS, Token, Tree};
 use super::word_lists::WordLists;
-use super::{Families, Family, Settings, Tags, grammar, roles};
+use super::{grammar, roles};
 use crate::Result;
 use crate::archive::space::WordClasses;
+use crate::utterance::{Families, Family, Settings, Tags};
 
 /// Finds features by the rules of one space.
 pub struct Extractor {
@@ -50,14 +51,14 @@ impl Extractor {
     }
 
     /// The key of the fact that a comment with this `key` states, if it does. Some treebanks write `meta::author`.
-    pub(super) fn fact(&self, key: &str) -> Option<&str> {
+    pub(crate) fn fact(&self, key: &str) -> Option<&str> {
         let bare = key.rsplit("::").next().unwrap_or(key);
         let found = self.facts.iter().find(|fact| fact.eq_ignore_ascii_case(key) || fact.eq_ignore_ascii_case(bare));
         found.filter(|_| self.families.has(Family::Facts)).map(String::as_str)
     }
 
     /// Gives each feature to `emit`, as its family and the pieces of its name. A feature may come more than once.
-    pub(super) fn features(&self, tokens: &mut [Token], mut emit: impl FnMut(Family, &[&str])) {
+    pub(crate) fn features(&self, tokens: &mut [Token], mut emit: impl FnMut(Family, &[&str])) {
         let mut emit = |family: Family, pieces: &[&str]| {
             if self.families.has(family) {
                 emit(family, pieces);
