@@ -79,7 +79,7 @@ fn main() -> hololex::Result<()> {
     for (((engine, source), sums), own) in engines.iter().zip(sources).zip(sums).zip(&seconds[1..]) {
         let mut found = source.finish(sums).row(0).to_vec();
         // Finishing takes out a placeholder for each token of the corpus, and only a sample was learned.
-        vector::add(&mut found, (vocabulary.count(WordId(0)) - commonest) as f32, &basis.placeholder);
+        vector::add(&mut found, (vocabulary.count(WordId(0)) - commonest) as f32, basis.placeholder());
         assert!(
             vector::cosine(&found, &expected) > 0.9999,
             "{} and the yardstick learned different things",

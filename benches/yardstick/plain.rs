@@ -6,7 +6,7 @@
 use fftw::array::AlignedVec;
 use fftw::plan::{C2RPlan, C2RPlan32, R2CPlan, R2CPlan32};
 use fftw::types::{Flag, c32};
-use hololex::algebra::simd::widely;
+use hololex::algebra::simd::vectorized;
 use hololex::algebra::{Basis, Buffer, Matrix, Permutation};
 use hololex::corpus::WordId;
 
@@ -31,7 +31,7 @@ impl Chain {
         self.before.apply(&self.signal, &mut self.moved);
         self.transform();
         let (chain, scale) = (&mut *self.spectrum, 1.0 / self.moved.len() as f32);
-        widely(
+        vectorized(
             #[inline(always)]
             || {
                 for (value, word) in chain.iter_mut().zip(word) {
@@ -64,11 +64,11 @@ impl Plain {
             moved: AlignedVec::new(dim),
             forward: R2CPlan32::aligned(&[dim], Flag::PATIENT).expect("FFTW plans any size"),
             inverse: C2RPlan32::aligned(&[dim], Flag::PATIENT).expect("FFTW plans any size"),
-            before: basis.before.clone(),
+            before: basis.before().clone(),
         };
         let pitch = bins.next_multiple_of(8);
         let [mut spectra, mut sums] = [(); 2].map(|()| Buffer::zeros((environment.len() + 1) * pitch));
-        for (vector, spectrum) in environment.rows().chain([&*basis.placeholder]).zip(spectra.chunks_mut(pitch)) {
+        for (vector, spectrum) in environment.rows().chain([basis.placeholder()]).zip(spectra.chunks_mut(pitch)) {
             chain.moved.copy_from_slice(vector);
             chain.transform();
             spectrum[..bins].copy_from_slice(&chain.spectrum);

@@ -50,15 +50,12 @@ impl TryFrom<usize> for Dim {
     }
 }
 
-/// What all levels of a run share: `Φ`, `P_before` and `P_group`.
+/// What all levels of a run share: `Φ`, `P_before` and `P_group`, all of one dimension.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Basis {
-    /// `Φ`, which stands for the target word in an n-gram.
-    pub placeholder: Vec<f32>,
-    /// `P_before`, which marks the left side of a convolution.
-    pub before: Permutation,
-    /// `P_group`, which keeps one level's information apart from the next one's.
-    pub group: Permutation,
+    placeholder: Vec<f32>,
+    before: Permutation,
+    group: Permutation,
 }
 
 impl Basis {
@@ -67,6 +64,36 @@ impl Basis {
         let mut placeholder = vec![0.0; dim.get()];
         random::gaussian(random::stream(seed, "placeholder", ""), &mut placeholder);
         Self { placeholder, before: Permutation::new(seed, "before", dim), group: Permutation::new(seed, "group", dim) }
+    }
+
+    /// A basis from its parts, which must have one dimension. The engines rely on that for their bounds.
+    pub fn from_parts(placeholder: Vec<f32>, before: Permutation, group: Permutation) -> Result<Self> {
+        let dim = Dim::new(placeholder.len())?.get();
+        for permutation in [&before, &group] {
+            let len = permutation.indices().len();
+            if len != dim {
+                return Err(Error::invalid(format!("the placeholder has {dim} values, but a permutation has {len}")));
+            }
+        }
+        if !vector::is_finite(&placeholder) {
+            return Err(Error::invalid("the placeholder holds a value that is not finite"));
+        }
+        Ok(Self { placeholder, before, group })
+    }
+
+    /// `Φ`, which stands for the target word in an n-gram.
+    pub fn placeholder(&self) -> &[f32] {
+        &self.placeholder
+    }
+
+    /// `P_before`, which marks the left side of a convolution.
+    pub fn before(&self) -> &Permutation {
+        &self.before
+    }
+
+    /// `P_group`, which keeps one level's information apart from the next one's.
+    pub fn group(&self) -> &Permutation {
+        &self.group
     }
 
     /// The rule that links levels (Kelly et al., equation 2): `e = P_group(unit(centred(m)))`.
@@ -79,5 +106,19 @@ impl Basis {
             self.group.apply(&unit, environment);
         }
         varies
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_basis_needs_finite_parts_of_one_dimension() {
+        let identity = |len: u32| Permutation::from_indices((0..len).collect()).unwrap();
+        assert!(Basis::from_parts(vec![0.5; 4], identity(4), identity(4)).is_ok());
+        assert!(Basis::from_parts(vec![0.5; 4], identity(3), identity(4)).is_err());
+        assert!(Basis::from_parts(vec![0.5; 4], identity(4), identity(5)).is_err());
+        assert!(Basis::from_parts(vec![f32::NAN; 4], identity(4), identity(4)).is_err());
     }
 }

@@ -41,6 +41,8 @@ pub fn arch() -> Arch {
 
 /// Runs `kernel` compiled for the chosen instruction set. Mark the closure `#[inline(always)]`.
 #[inline(always)]
-pub fn widely<T>(kernel: impl FnOnce() -> T) -> T {
+pub fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
     arch().dispatch(kernel)
 }
+
+pub(crate) use vectorized as widely;

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::simd::widely;
+use super::simd::vectorized;
 use super::{random, vector};
 
 /// The lengths of a word's character n-grams. Its start and its end count as characters.
@@ -28,7 +28,7 @@ pub fn word_vector(seed: u64, word: &str, share: f64, out: &mut [f32]) {
     let mut grams = vec![0.0f32; out.len().next_multiple_of(32)];
     for_each_gram(word, |gram| {
         let mut stream = random::stream(seed, "spelling", gram);
-        widely(
+        vectorized(
             #[inline(always)]
             || {
                 for values in grams.as_chunks_mut::<32>().0 {

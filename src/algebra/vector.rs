@@ -1,6 +1,6 @@
 //! Arithmetic on single vectors. Sums run in a fixed order, so every processor gives the same bits.
 
-use super::simd::widely;
+use super::simd::vectorized;
 
 /// `Σ term(a[i], b[i])` in sixteen running sums, which fill any vector unit.
 #[inline(always)]
@@ -8,7 +8,7 @@ fn sum(a: &[f32], b: &[f32], term: impl Fn(f64, f64) -> f64) -> f64 {
     assert_eq!(a.len(), b.len());
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
     let mut sums = [0.0; 16];
-    widely(
+    vectorized(
         #[inline(always)]
         || {
             let mut running = [0.0; 16];
@@ -26,7 +26,7 @@ fn sum(a: &[f32], b: &[f32], term: impl Fn(f64, f64) -> f64) -> f64 {
 /// `v[i] ← change(v[i])`.
 #[inline(always)]
 fn update(v: &mut [f32], change: impl Fn(f64) -> f64) {
-    widely(
+    vectorized(
         #[inline(always)]
         || {
             for value in v {
@@ -60,7 +60,7 @@ pub fn is_finite(v: &[f32]) -> bool {
 /// `sum += weight × term`.
 pub fn add(sum: &mut [f32], weight: f32, term: &[f32]) {
     assert_eq!(sum.len(), term.len());
-    widely(
+    vectorized(
         #[inline(always)]
         || {
             for (sum, term) in sum.iter_mut().zip(term) {

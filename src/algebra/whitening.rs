@@ -6,7 +6,7 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::simd::widely;
+use super::simd::vectorized;
 use super::{Buffer, Matrix};
 
 /// Grid steps to the unit for the rows, whose length is at most 2.
@@ -40,7 +40,7 @@ pub fn whiten(table: &mut Matrix, count: &[bool], power: f64) {
     let dim = table.width();
     let on_grid = |rows: &[f32], steps: &mut [f64]| {
         steps.par_chunks_mut(dim).zip(rows.par_chunks(dim)).for_each(|(steps, row)| {
-            widely(
+            vectorized(
                 #[inline(always)]
                 || {
                     steps

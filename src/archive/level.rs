@@ -75,9 +75,9 @@ pub fn write_level(path: &Path, header: &Header, memory: &Matrix, parts: &[(&str
         h5::write_strings(file, WORDS, vocabulary.words())?;
         h5::write_array(file, LABELS, &[labels.len()], &labels)?;
         h5::write_array(file, "vocabulary/counts", &[words], vocabulary.counts())?;
-        h5::write_array(file, "placeholder", &[dim], &basis.placeholder)?;
-        h5::write_array(file, "permutations/before", &[dim], basis.before.indices())?;
-        h5::write_array(file, "permutations/group", &[dim], basis.group.indices())?;
+        h5::write_array(file, "placeholder", &[dim], basis.placeholder())?;
+        h5::write_array(file, "permutations/before", &[dim], basis.before().indices())?;
+        h5::write_array(file, "permutations/group", &[dim], basis.group().indices())?;
         let mut tables = [("memory", memory)].into_iter().chain(parts.iter().copied());
         tables.try_for_each(|(name, table)| h5::write_array(file, name, &[words, dim], table.values()))
     })?;
@@ -109,16 +109,11 @@ impl Level {
             let permutation = |name: &str| -> hdf5::Result<_> {
                 Ok(Permutation::from_indices(array(name)?.read_raw()?).ok_or(format!("/{name} is no permutation"))?)
             };
-            let basis = Basis {
-                placeholder: array("placeholder")?.read_raw()?,
-                before: permutation("permutations/before")?,
-                group: permutation("permutations/group")?,
-            };
-            let header = Header { settings, vocabulary: Vocabulary::new(words, counts), basis };
-            if !vector::is_finite(&header.basis.placeholder) {
-                return Err("/placeholder holds a value that is not finite".into());
-            }
-            Ok(header)
+            let placeholder = array("placeholder")?.read_raw()?;
+            let before = permutation("permutations/before")?;
+            let group = permutation("permutations/group")?;
+            let basis = Basis::from_parts(placeholder, before, group).map_err(|fault| fault.to_string())?;
+            Ok(Header { settings, vocabulary: Vocabulary::new(words, counts), basis })
         };
         Ok(Self { header: read().at(path)?, memory_digest, path: path.into(), file })
     }

@@ -24,7 +24,7 @@
 //! worker.run(&planner.finish(), &engine.spectra(&words), &sentences, &mut |_, _, total: &[f32]| spectrum = total.to_vec());
 //! worker.inverse(&spectrum, &mut bigram);
 //!
-//! let expected = Convolver::new(&basis.before).bind(words.row(0), words.row(1));
+//! let expected = Convolver::new(basis.before()).bind(words.row(0), words.row(1));
 //! assert!(vector::cosine(&bigram, &expected) > 0.9999);
 //! # Ok::<(), hololex::Error>(())
 //! ```
@@ -45,20 +45,21 @@ pub use plan::{Bind, Bound, Factor, Input, Part, Plan, Planner, Step, Total, Val
 
 use crate::algebra::{Basis, Matrix, simd};
 use crate::corpus::WordId;
+use crate::error::Setting;
 use crate::{Error, Result};
 
 /// The rows of this many of the most frequent words stay in the cache, so fetching them ahead only costs time.
 pub const CACHED_WORDS: usize = 16;
 
 /// Which engine to use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Choice {
-    /// The faster one that applies
+    /// The faster one that applies.
     #[default]
     Auto,
-    /// FFTW, for any dimension
+    /// FFTW, for any dimension.
     Fftw,
-    /// The fused SIMD step, for powers of two from 256 to 8192
+    /// The fused SIMD step, for powers of two from 256 to 8192.
     Lanes,
 }
 
@@ -166,18 +167,19 @@ impl Engine {
     }
 
     fn on((instructions, arch): (&'static str, Arch), choice: Choice, basis: &Basis) -> Result<Self> {
-        let dim = basis.placeholder.len();
+        let dim = basis.placeholder().len();
         let (name, backend) = match choice {
             Choice::Lanes if !lanes::fits(dim) => {
                 let (least, most) = (lanes::DIMS.start(), lanes::DIMS.end());
                 let rule = format!("a dimension that is a power of two from {least} to {most}");
-                return Err(Error::invalid(format!("--engine lanes needs {rule}, not {dim}; use --engine fftw")));
+                let engine = Setting("engine");
+                return Err(Error::invalid(format!("{engine} lanes needs {rule}, not {dim}; use {engine} fftw")));
             }
-            Choice::Lanes => ("lanes", lanes::backend(arch, &basis.before)),
+            Choice::Lanes => ("lanes", lanes::backend(arch, basis.before())),
             Choice::Auto if lanes::fits(dim) && !matches!(arch, Arch::Scalar) => {
-                ("lanes", lanes::backend(arch, &basis.before))
+                ("lanes", lanes::backend(arch, basis.before()))
             }
-            Choice::Auto | Choice::Fftw => ("fftw", fftw::backend(arch, &basis.before)),
+            Choice::Auto | Choice::Fftw => ("fftw", fftw::backend(arch, basis.before())),
         };
         Ok(Self { scales: backend.scales(), backend, name, instructions, basis: basis.clone() })
     }
@@ -199,7 +201,7 @@ impl Engine {
 
     /// The number of values in a vector.
     pub fn dim(&self) -> usize {
-        self.basis.placeholder.len()
+        self.basis.placeholder().len()
     }
 
     /// The number of values in a spectrum.
@@ -228,10 +230,10 @@ impl Engine {
                 let count = table.len() / pitch;
                 for (row, both) in (group * Self::GROUP..).zip(vectors.chunks_mut(2 * dim)).take(count) {
                     let (vector, weight) =
-                        if row < words.len() { (words.row(row), weight(row)) } else { (&*self.basis.placeholder, 1.0) };
+                        if row < words.len() { (words.row(row), weight(row)) } else { (self.basis.placeholder(), 1.0) };
                     let (plain, moved) = both.split_at_mut(dim);
                     plain.iter_mut().zip(vector).for_each(|(out, value)| *out = weight * value);
-                    self.basis.before.apply(plain, moved);
+                    self.basis.before().apply(plain, moved);
                 }
                 worker.forward(&vectors[..count * 2 * dim], &mut spectra[..count * 2 * width]);
                 for (row, both) in table.chunks_mut(pitch).zip(spectra.chunks(2 * width)) {

@@ -48,7 +48,7 @@ fn plan() -> Plan {
 }
 
 fn literal(basis: &Basis, [e0, e1, e2]: [Vec<f64>; 3]) -> Vec<f64> {
-    let (bind, phi) = (|left: &[f64], right: &[f64]| bind(&basis.before, left, right), wide(&basis.placeholder));
+    let (bind, phi) = (|left: &[f64], right: &[f64]| bind(basis.before(), left, right), wide(basis.placeholder()));
     let b = add(&bind(&e0, &e1), &e1);
     let c = bind(&b, &phi);
     let d = add(&add(&e0, &c), &bind(&c, &e2));
@@ -135,9 +135,9 @@ fn the_planner_shares_steps_and_drops_idle_ones() {
 fn unbinding_finds_each_side_again() {
     let basis = Basis::new(0, Dim::new(500).unwrap());
     let words = Matrix::from_fn(2, 500, |row, out| random::word_vector(0, &row.to_string(), out));
-    let (left, right, mut convolver) = (words.row(0), words.row(1), Convolver::new(&basis.before));
+    let (left, right, mut convolver) = (words.row(0), words.row(1), Convolver::new(basis.before()));
     let trace = convolver.bind(left, right);
-    assert!(error(&trace, &bind(&basis.before, &wide(left), &wide(right))) < 1e-6);
+    assert!(error(&trace, &bind(basis.before(), &wide(left), &wide(right))) < 1e-6);
     assert!(crate::algebra::vector::cosine(&convolver.unbind_left(&trace, right), left) > 0.6);
     assert!(crate::algebra::vector::cosine(&convolver.unbind_right(&trace, left), right) > 0.6);
 }

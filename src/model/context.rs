@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Learner, Reach, Source, Sums};
 use crate::algebra::Matrix;
-use crate::algebra::simd::widely;
+use crate::algebra::simd::vectorized;
 use crate::corpus::{UNKNOWN, Vocabulary};
 
 const ENGLISH: &str = include_str!("stop-words.txt");
@@ -65,7 +65,7 @@ impl Source for Context<'_> {
                 if words.len() < 2 {
                     continue;
                 }
-                widely(
+                vectorized(
                     #[inline(always)]
                     || {
                         all.fill(0.0);

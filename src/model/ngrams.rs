@@ -7,6 +7,7 @@ use std::ops::{Range, RangeInclusive};
 
 use crate::archive::Settings;
 use crate::engine::{Bind, Factor, Plan, Planner, Total, Value};
+use crate::error::Setting;
 use crate::{Error, Result};
 
 /// The n-grams around a token.
@@ -26,16 +27,17 @@ impl Ngrams {
     /// are `open`, they may have gaps.
     pub fn new(window: usize, min_n: usize, max_n: usize, open: bool) -> Result<Self> {
         let longest = 2 * window + 1;
+        let [window_name, min_n_name, max_n_name, open_name] = ["window", "min_n", "max_n", "open"].map(Setting);
         let fault = if min_n < 2 {
-            format!("--min-n must be at least 2, not {min_n}")
+            format!("{min_n_name} must be at least 2, not {min_n}")
         } else if min_n > longest {
-            format!("--min-n is {min_n}, but --window {window} holds only {longest} words")
+            format!("{min_n_name} is {min_n}, but {window_name} {window} holds only {longest} words")
         } else if min_n > max_n {
-            format!("--min-n ({min_n}) is more than --max-n ({max_n})")
+            format!("{min_n_name} ({min_n}) is more than {max_n_name} ({max_n})")
         } else if open && window > Self::MAX_OPEN_WINDOW {
-            format!("--open allows a --window of up to {}, not {window}", Self::MAX_OPEN_WINDOW)
+            format!("{open_name} allows a {window_name} of up to {}, not {window}", Self::MAX_OPEN_WINDOW)
         } else if open && (min_n > 2 || max_n < longest) {
-            "--open takes n-grams of every length, so leave out --min-n and --max-n".into()
+            format!("{open_name} takes n-grams of every length, so leave out {min_n_name} and {max_n_name}")
         } else {
             return Ok(Self { window, min_n, max_n, open });
         };

@@ -7,7 +7,7 @@
 use std::sync::Mutex;
 
 use crate::algebra::Buffer;
-use crate::algebra::simd::widely;
+use crate::algebra::simd::vectorized;
 
 /// Bounds are counted in units of this many grid steps.
 const BOUND_UNIT: f64 = (1u64 << 20) as f64;
@@ -75,7 +75,7 @@ impl Sums {
     pub fn read(&self, word: usize, less: Option<(u64, &[f32])>, out: &mut [f32]) {
         let (row, grid) = (&self.cells[word * Self::pitch(self.width)..][..self.width], self.grid);
         let value = |sum: i64| (sum as f64 * grid.step) as f32;
-        widely(
+        vectorized(
             #[inline(always)]
             || match less {
                 None => out.iter_mut().zip(row).for_each(|(out, &sum)| *out = value(sum)),
@@ -149,7 +149,7 @@ impl Adder<'_, '_> {
     pub fn add(&mut self, word: usize, term: &[f32]) {
         let grid = self.shared.grid;
         self.add_steps(word, |row| {
-            widely(
+            vectorized(
                 #[inline(always)]
                 || {
                     // Compared as integers, infinities and NaNs are the largest magnitudes.

@@ -128,7 +128,7 @@ impl Lexicon {
                 return Err(Error::file(self.level.path(), cause));
             }
             Marking::Convolution(_) => {
-                let (mut convolver, placeholder) = (Convolver::new(&header.basis.before), &header.basis.placeholder);
+                let (mut convolver, placeholder) = (Convolver::new(header.basis.before()), header.basis.placeholder());
                 Box::new(move |memory| match side {
                     Side::Before => convolver.unbind_left(memory, placeholder),
                     Side::After => convolver.unbind_right(memory, placeholder),

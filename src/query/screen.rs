@@ -7,7 +7,7 @@
 mod integers;
 
 use super::Probe;
-use crate::algebra::{Matrix, dot_rows, simd::widely, vector};
+use crate::algebra::{Matrix, dot_rows, simd::vectorized, vector};
 
 /// The probes that meet a block at once. Their scores stay in the cache.
 const TILE: usize = 128;
@@ -115,7 +115,7 @@ impl Screen {
 /// A bit for each score that comes within `margin` of its floor.
 fn passing(scores: &[f32], floors: &[f32], margin: f32) -> u128 {
     let passes = || scores.iter().zip(floors).map(|(score, floor)| score + margin >= *floor);
-    widely(
+    vectorized(
         #[inline(always)]
         || match passes().fold(false, |any, passes| any | passes) {
             true => passes().enumerate().fold(0, |bits, (probe, passes)| bits | u128::from(passes) << probe),

@@ -6,6 +6,7 @@ use super::Job;
 use crate::algebra::Matrix;
 use crate::cluster::Cluster;
 use crate::corpus::{Token, Vocabulary, WordId};
+use crate::error::Setting;
 use crate::model::{Block, Source, Sums};
 use crate::{Error, Result};
 
@@ -46,7 +47,8 @@ impl Job {
             return differs(rank, "have different corpora, settings, engines or versions of hololex");
         }
         if let Some(rank) = all.iter().position(|own| own.0 != all[0].0) {
-            let advice = "use nodes with one kind of CPU and one build of FFTW, or --engine lanes";
+            let advice =
+                format!("use nodes with one kind of CPU and one build of FFTW, or {} lanes", Setting("engine"));
             return differs(rank, &format!("compute a probe to different bits; {advice}"));
         }
         Ok(all.swap_remove(0).0)

@@ -14,7 +14,7 @@ use hdf5_sys::h5d::{H5Dread_chunk1, H5Dwrite_chunk};
 use hdf5_sys::h5i::hid_t;
 use hdf5_sys::h5p::H5P_DEFAULT;
 
-use crate::algebra::simd::widely;
+use crate::algebra::simd::vectorized;
 
 // In HDF5 since 1.10.2, but not in the bindings. Their `H5Dget_chunk_info` walks through all chunks for each.
 unsafe extern "C" {
@@ -34,7 +34,7 @@ fn fletcher32(bytes: &[u8]) -> [u8; SUM] {
     let (mut first, mut second) = (0, 0);
     let (steps, rest) = bytes.as_chunks::<{ 2 * LANES }>();
     for steps in steps.chunks(STEPS) {
-        let (firsts, seconds) = widely(
+        let (firsts, seconds) = vectorized(
             #[inline(always)]
             || {
                 let (mut firsts, mut seconds) = ([0u32; LANES], [0u32; LANES]);

@@ -138,7 +138,7 @@ impl ListReader {
         self.fill(self.offsets[1], start, (end - start) as usize, &mut lists.features)?;
         self.fill(self.offsets[2], first as u64, rows, &mut lists.norms)?;
         let digests = (0..blocks.len()).map(|block| lists.digest(rows_of(block, rows)));
-        let highest = crate::algebra::simd::widely(
+        let highest = crate::algebra::simd::vectorized(
             #[inline(always)]
             || lists.features.iter().fold(0, |highest, &feature| feature.max(highest)),
         );

@@ -93,7 +93,28 @@ pub struct ModelArgs {
     seed: Option<u64>,
     /// What computes the n-grams
     #[arg(long, value_enum, default_value_t)]
-    engine: Choice,
+    engine: EngineArg,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum EngineArg {
+    /// The faster one that applies
+    #[default]
+    Auto,
+    /// FFTW, for any dimension
+    Fftw,
+    /// The fused SIMD step, for powers of two from 256 to 8192
+    Lanes,
+}
+
+impl From<EngineArg> for Choice {
+    fn from(engine: EngineArg) -> Self {
+        match engine {
+            EngineArg::Auto => Self::Auto,
+            EngineArg::Fftw => Self::Fftw,
+            EngineArg::Lanes => Self::Lanes,
+        }
+    }
 }
 
 fn window(text: &str) -> Result<usize, &'static str> {
@@ -123,7 +144,7 @@ impl ModelArgs {
             dim: self.dim,
             seed: self.seed,
             from: self.from.clone(),
-            engine: self.engine,
+            engine: self.engine.into(),
         })
     }
 }

@@ -42,10 +42,10 @@ impl Encoder {
         let (copy, rest) = table.values_mut().split_at_mut(words * dim);
         copy.copy_from_slice(environment.values());
         let mut position = vec![0.0; dim];
-        basis.before.inverse().apply(&basis.placeholder, &mut position);
+        basis.before().inverse().apply(basis.placeholder(), &mut position);
         for row in rest.chunks_mut(dim) {
             row.copy_from_slice(&position);
-            basis.before.apply(row, &mut position);
+            basis.before().apply(row, &mut position);
         }
         let engine = Engine::new(Choice::Auto, basis)?;
         let rows = (words..words + length).map(|row| WordId(row as u32)).collect();

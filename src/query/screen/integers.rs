@@ -36,7 +36,7 @@ fn round((values, norm): Row, pairs: &mut [u32]) {
     // Adding this leaves the nearest integer in the low bits.
     const SHIFT: f64 = (3u64 << 51) as f64;
     let scale = if norm > 0.0 { SCALE / norm } else { 0.0 };
-    simd::widely(
+    simd::vectorized(
         #[inline(always)]
         || {
             for (out, &value) in bytemuck::cast_slice_mut::<_, u16>(pairs).iter_mut().zip(values) {

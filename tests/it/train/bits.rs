@@ -111,9 +111,9 @@ fn the_random_vectors_and_permutations_are_pinned() {
     let (basis, memory) = (&first.header.basis, first.memory().unwrap());
     assert_eq!(memory.row(0)[..3], [0.06263686, -0.041863993, 0.0062091327]);
     assert_eq!(first.memory_digest(), "080158c299c1faff7b18f2139b032cf7");
-    assert_eq!(basis.placeholder[..3], [0.020907983, -0.08829302, -0.037017066]);
-    assert_eq!(basis.before.indices()[..4], [847, 483, 766, 27]);
-    assert_eq!(basis.group.indices()[..4], [524, 898, 202, 803]);
+    assert_eq!(basis.placeholder()[..3], [0.020907983, -0.08829302, -0.037017066]);
+    assert_eq!(basis.before().indices()[..4], [847, 483, 766, 27]);
+    assert_eq!(basis.group().indices()[..4], [524, 898, 202, 803]);
     let places = |row: &[f32], sign: f32| (0..row.len()).filter(|&at| row[at] == sign).collect::<Vec<_>>();
     assert_eq!(places(index.row(0), 1.0), [433, 526, 763, 1283, 1957]);
     assert_eq!(places(index.row(0), -1.0), [230, 642, 1601, 1952, 1985]);

@@ -147,8 +147,8 @@ impl<'a> Lesson<'a> {
         self.over_tokens(word, |sentence, target, sum| {
             let around = target.saturating_sub(ngrams.window)..sentence.len().min(target + ngrams.window + 1);
             let mut window: Vec<_> = sentence[around.clone()].iter().map(|&word| self.neighbour(word)).collect();
-            window[target - around.start] = doubles(&basis.placeholder);
-            add(sum, 1.0, &ngrams.sum(&basis.before, &window, target - around.start));
+            window[target - around.start] = doubles(basis.placeholder());
+            add(sum, 1.0, &ngrams.sum(basis.before(), &window, target - around.start));
         })
     }
 
@@ -220,7 +220,7 @@ impl<'a> Lesson<'a> {
 pub fn environments(model: &Model, below: &Level) -> Vec<Vector> {
     let link = |row: Vector| match model {
         Model::Indexing(..) => row,
-        _ => environment(&below.header.basis.group, &row),
+        _ => environment(below.header.basis.group(), &row),
     };
     table(below, "memory").into_iter().map(link).collect()
 }

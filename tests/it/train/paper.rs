@@ -24,10 +24,10 @@ fn soar_learns_the_five_ngrams_of_section_2_1_1_and_two_more_with_gaps() {
         let level = level(&scratch, "run", 1);
         let (basis, environment) = (&level.header.basis, table(&level, "environment"));
         let row = |word: &str| level.header.vocabulary.id(word).map(|id| id.index());
-        let vector = |word| row(word).map_or(doubles(&basis.placeholder), |row| environment[row].clone());
+        let vector = |word| row(word).map_or(doubles(basis.placeholder()), |row| environment[row].clone());
         let mut sum = vec![0.0; 1024];
         for gram in grams {
-            add(&mut sum, 1.0, &gram.split(' ').map(vector).reduce(|g, e| bind(&basis.before, &g, &e)).unwrap());
+            add(&mut sum, 1.0, &gram.split(' ').map(vector).reduce(|g, e| bind(basis.before(), &g, &e)).unwrap());
         }
         let soar = row("soar").unwrap();
         assert_close(&Lesson::new(&level, lines, environment.clone(), 0.0).order(soar, ngrams), &sum, "literal");

@@ -18,7 +18,7 @@ fn check_stack(scratch: &Scratch, from: &str, number: u32, seed: u64, fresh: &[&
     let link = |word: &String| {
         let file = if fresh.contains(&word.as_str()) { &first } else { &from };
         let below = &table(file, "memory")[file.header.vocabulary.id(word).unwrap().index()];
-        environment(&stacked.header.basis.group, below)
+        environment(stacked.header.basis.group(), below)
     };
     let (words, model) = (stacked.header.vocabulary.words(), Model::Hhm(Some(Ngrams::runs(5, 2, 11)), None));
     Lesson::new(&stacked, &scratch.run("dump a.corpus"), words.iter().map(link).collect(), 0.0)
