@@ -29,7 +29,7 @@ choose_sample() {
         # Memory and disk depend on the vocabulary alone, so numerals can stand in for the largest that the options
         # allow. A poor guess at the time costs a requeue at worst.
         seq "$((max_words + 1))" | awk '{ printf "%s%s", $1, NR % 20 ? " " : "\n" }' >"$scratch/numerals"
-        quietly "$HOLOLEX" prepare -o "$sample" "$scratch/numerals" --sentences lines --max-words "$max_words"
+        quietly "$HOLOLEX" prepare -o "$sample" "$scratch/numerals" --sentences lines --max-words "$((max_words + 1))"
         tokens=$((bytes / 5))
     fi
 }

@@ -4,6 +4,7 @@
 //! text. So a cache from a chunk's bytes to its ids spares nearly all the work of the rules and the interner.
 
 use bytemuck::{Pod, Zeroable};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::interner::Interner;
 use super::{Token, WordId};
@@ -11,7 +12,7 @@ use crate::text::{Piece, Rules, count_lines};
 use crate::{Error, Result};
 
 /// The longest word, in bytes.
-const MAX_WORD: usize = 1 << 16;
+pub const MAX_WORD: usize = 1 << 16;
 /// Chunks shorter than this are cached.
 const KEY: usize = 24;
 const SLOT_BITS: u32 = 17;
@@ -67,6 +68,26 @@ pub struct Encoder<'a> {
     /// A sentence, with room to read a whole key at its last byte.
     padded: Vec<u8>,
     chunks: Vec<Chunk>,
+}
+
+/// Says why `token` cannot be a word of a corpus, if it cannot.
+pub fn check_token(token: &str) -> Result<(), String> {
+    if token.trim().is_empty() {
+        Err("a token is blank".into())
+    } else if token.contains(['\n', '\r', '\t', '\0']) {
+        Err(format!("the token {:?} holds a line break, a tab or a NUL", format!("{token:.40}")))
+    } else if token.len() > MAX_WORD {
+        Err(format!("the token \"{token:.20}...\" is longer than the limit of {MAX_WORD} bytes"))
+    } else {
+        Ok(())
+    }
+}
+
+/// The id of a token that is taken whole, with any spaces inside it.
+pub fn token_id(token: &str, interner: &Interner) -> Result<WordId, String> {
+    let token = token.trim();
+    check_token(token)?;
+    Ok(if is_nfc(token) { interner.id(token) } else { interner.id(&token.nfc().collect::<String>()) })
 }
 
 /// The number of bytes before the first that is a space or a control character, up to 8.

@@ -1,7 +1,8 @@
-//! Reads a corpus file. No token is handed out before its checksum has been verified.
+//! A corpus, in a file or in memory. No token is handed out before its checksum has been verified.
 
 use std::borrow::Cow;
 use std::fs::{self, File};
+use std::io::Write;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -11,16 +12,24 @@ use memmap2::Mmap;
 use rayon::prelude::*;
 
 use super::format::{self, CHUNK, HEADER_BYTES, Header, MAGIC, VERSION};
+use super::prepare::check_output;
 use super::{Token, Vocabulary};
+use crate::atomic::Draft;
 use crate::error::At;
 use crate::text::Rules;
 use crate::{Error, Result};
 
+/// Where the tokens are.
+enum Storage {
+    Memory(Vec<Token>),
+    Mapped(Mmap),
+    File(File),
+}
+
 /// An open corpus: sentences of tokens, and their vocabulary.
 pub struct Corpus {
     path: PathBuf,
-    file: File,
-    map: Option<Mmap>,
+    storage: Storage,
     header: Header,
     digest: String,
     checksums: Vec<u64>,
@@ -60,8 +69,10 @@ impl Corpus {
     /// Maps the corpus at `path` into memory. Checks its header, size and vocabulary, and reads no tokens.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let mut corpus = Self::open_unmapped(path)?;
-        // SAFETY: a corpus is never changed in place; a new one takes its name by a rename.
-        corpus.map = Some(unsafe { Mmap::map(&corpus.file) }.at(&corpus.path)?);
+        if let Storage::File(file) = &corpus.storage {
+            // SAFETY: a corpus is never changed in place; a new one takes its name by a rename.
+            corpus.storage = Storage::Mapped(unsafe { Mmap::map(file) }.at(&corpus.path)?);
+        }
         Ok(corpus)
     }
 
@@ -80,7 +91,28 @@ impl Corpus {
         let (checksums, vocabulary) = header
             .decode(&tail)
             .ok_or_else(|| broken(path, "corrupted: its header or vocabulary fails its checksum"))?;
-        Ok(Self { path: path.into(), file, map: None, digest: header.digest(), header, checksums, vocabulary })
+        let storage = Storage::File(file);
+        Ok(Self { path: path.into(), storage, digest: header.digest(), header, checksums, vocabulary })
+    }
+
+    pub(super) fn in_memory(header: Header, tokens: Vec<Token>, checksums: Vec<u64>, vocabulary: Vocabulary) -> Self {
+        let path = "the corpus in memory".into();
+        Self { path, storage: Storage::Memory(tokens), digest: header.digest(), header, checksums, vocabulary }
+    }
+
+    /// Writes the corpus as a file, which appears only when whole. It may replace a corpus or an empty file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        check_output(path)?;
+        let (header, tail) = Header::encode(self.rules(), self.sentences(), &self.checksums, &self.vocabulary);
+        let draft = Draft::new(path)?;
+        let mut file = draft.file();
+        file.write_all(bytemuck::bytes_of(&header)).at(path)?;
+        for stretch in self.stretches() {
+            file.write_all(bytemuck::cast_slice(&stretch?)).at(path)?;
+        }
+        file.write_all(&tail).at(path)?;
+        draft.commit()
     }
 
     /// Whether `path` is a file that starts as a corpus does, whole or not. Reads nothing from a pipe.
@@ -91,7 +123,12 @@ impl Corpus {
             && magic == MAGIC
     }
 
-    /// Where the file is.
+    /// Whether the corpus was made from values, and so has no file.
+    pub fn is_in_memory(&self) -> bool {
+        matches!(self.storage, Storage::Memory(_))
+    }
+
+    /// Where the file is. For a corpus in memory, this is only a name for messages.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -134,23 +171,29 @@ impl Corpus {
         let chunks = range.start / CHUNK * CHUNK..range.end.next_multiple_of(CHUNK).min(self.len());
         let wanted = (range.start - chunks.start) as usize..(range.end - chunks.start) as usize;
         let bytes = format::offset(chunks.start)..format::offset(chunks.end);
-        if let Some(map) = &self.map {
-            let tokens = bytemuck::cast_slice(&map[bytes.start as usize..bytes.end as usize]);
-            self.check(chunks.start, tokens)?;
-            return Ok(Cow::Borrowed(&tokens[wanted]));
+        match &self.storage {
+            Storage::Memory(tokens) => Ok(Cow::Borrowed(&tokens[range.start as usize..range.end as usize])),
+            Storage::Mapped(map) => {
+                let tokens = bytemuck::cast_slice(&map[bytes.start as usize..bytes.end as usize]);
+                self.check(chunks.start, tokens)?;
+                Ok(Cow::Borrowed(&tokens[wanted]))
+            }
+            Storage::File(file) => {
+                let mut tokens = bytemuck::zeroed_vec((chunks.end - chunks.start) as usize);
+                file.read_exact_at(bytemuck::cast_slice_mut(&mut tokens), bytes.start).at(&self.path)?;
+                self.check(chunks.start, &tokens)?;
+                tokens.truncate(wanted.end);
+                tokens.drain(..wanted.start);
+                Ok(Cow::Owned(tokens))
+            }
         }
-        let mut tokens = bytemuck::zeroed_vec((chunks.end - chunks.start) as usize);
-        self.file.read_exact_at(bytemuck::cast_slice_mut(&mut tokens), bytes.start).at(&self.path)?;
-        self.check(chunks.start, &tokens)?;
-        tokens.truncate(wanted.end);
-        tokens.drain(..wanted.start);
-        Ok(Cow::Owned(tokens))
     }
 
     fn check(&self, start: u64, tokens: &[Token]) -> Result<()> {
         for (checksum, chunk) in format::checksums(start, tokens).zip(start / CHUNK..) {
             if checksum != self.checksums[chunk as usize] {
-                let (first, last) = (chunk * CHUNK + 1, self.len().min((chunk + 1) * CHUNK));
+                let first = chunk * CHUNK + 1;
+                let last = self.len().min((chunk + 1) * CHUNK);
                 return Err(broken(&self.path, format!("corrupted: tokens {first} to {last} fail their checksum")));
             }
         }

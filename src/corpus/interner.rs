@@ -1,15 +1,16 @@
-//! Every distinct word met so far, shared by all threads, and the choice of the vocabulary from them.
+//! Every distinct word met so far, shared by all threads.
 //!
 //! Ids here are provisional: they depend on which thread came first, and never reach the finished file.
 
-use std::cmp::Reverse;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use hashbrown::HashTable;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{UNKNOWN, Vocabulary, WordId};
+use super::encoder::check_token;
+use super::{UNKNOWN, VocabularyOptions, WordId};
+use crate::error::Setting;
 use crate::{Error, Result};
 
 /// The most distinct words that are counted.
@@ -17,8 +18,8 @@ const MAX_DISTINCT: usize = 50_000_000;
 /// The most text in all distinct words together.
 const MAX_TEXT: usize = 1 << 30;
 const SHARDS: usize = 256;
-const UNKNOWN_ID: WordId = WordId(0);
-const REMEDY: &str = "check that the input is text, or give a fixed list with --vocabulary";
+/// The first id that is given out.
+pub const UNKNOWN_ID: WordId = WordId(0);
 
 /// The words whose hashes fall together. One lock for all words would make threads queue.
 #[derive(Default)]
@@ -43,14 +44,16 @@ pub struct Interner {
 }
 
 impl Interner {
-    /// An interner of `<unk>` alone that takes in each new word, or one of exactly the words in `list`.
-    pub fn new(list: Option<&[String]>) -> Self {
+    /// An interner of `<unk>` and the words that `options` keep. It takes in new words unless those are fixed.
+    pub fn new(options: &VocabularyOptions) -> Result<Self> {
         let shards = std::iter::repeat_with(Mutex::default).take(SHARDS).collect();
         let interner = Self { shards, words: 0.into(), text_bytes: 0.into(), fixed: false };
-        for word in [UNKNOWN].into_iter().chain(list.unwrap_or_default().iter().map(String::as_str)) {
+        interner.id(UNKNOWN);
+        for word in &options.keep {
+            check_token(word).map_err(|cause| Error::invalid(format!("among the words to keep, {cause}")))?;
             interner.id(word);
         }
-        Self { fixed: list.is_some(), ..interner }
+        Ok(Self { fixed: options.is_fixed(), ..interner })
     }
 
     /// The number of ids given out.
@@ -82,52 +85,31 @@ impl Interner {
 
     /// Refuses to go on past a limit, or if the next growth of the tables would not fit in memory.
     pub fn check_room(&self) -> Result<()> {
-        let (words, text_bytes) = (self.len(), self.text_bytes.load(Relaxed));
+        let words = self.len();
+        let text_bytes = self.text_bytes.load(Relaxed);
+        let remedy = format!("check that the input is text, or give a fixed list with {}", Setting("vocabulary"));
         if words > MAX_DISTINCT || text_bytes > MAX_TEXT {
             let limit =
                 format!("{} million distinct words, or {} GiB of them", MAX_DISTINCT / 1_000_000, MAX_TEXT >> 30);
-            return Err(Error::invalid(format!("the input is past the limit of {limit}; {REMEDY}")));
+            return Err(Error::invalid(format!("the input is past the limit of {limit}; {remedy}")));
         }
         // A failed allocation would abort the program, so room is asked for ahead. It is never touched.
-        let (growth, mut room) = (32 * words + 2 * text_bytes, Vec::<u8>::new());
+        let growth = 32 * words + 2 * text_bytes;
+        let mut room = Vec::<u8>::new();
         if growth > 16 << 20 && room.try_reserve_exact(growth + (64 << 20)).is_err() {
-            return Err(Error::invalid(format!("out of memory after {words} distinct words; allow more, {REMEDY}")));
+            return Err(Error::invalid(format!("out of memory after {words} distinct words; allow more, {remedy}")));
         }
         std::hint::black_box(room);
         Ok(())
     }
 
-    /// The vocabulary, and the row of each provisional id, given their `counts`.
-    ///
-    /// A fixed list is kept whole. Otherwise it is the `max_words` commonest words that occur `min_count` times.
-    pub fn choose(self, counts: &[u64], max_words: usize, min_count: u64) -> (Vocabulary, Vec<WordId>) {
-        let shards: Vec<Shard> =
-            self.shards.into_iter().map(|shard| shard.into_inner().expect("no thread panics")).collect();
-        let (max_words, min_count) = if self.fixed { (usize::MAX, 0) } else { (max_words, min_count) };
-        let mut kept = Vec::new();
-        let keep_best = |kept: &mut Vec<_>| {
-            if kept.len() > max_words {
-                kept.select_nth_unstable(max_words);
-                kept.truncate(max_words);
-            }
-        };
-        for Shard { table, text } in &shards {
-            let frequent = table.iter().filter(|(_, id)| *id != UNKNOWN_ID && counts[id.index()] >= min_count);
-            kept.extend(frequent.map(|&(start, id)| (Reverse(counts[id.index()]), word_at(text, start), id)));
-            if kept.len() / 2 > max_words {
-                keep_best(&mut kept);
+    /// Calls `visit` on every word and its id, in no fixed order.
+    pub fn for_each_word(&self, mut visit: impl FnMut(&str, WordId)) {
+        for shard in &self.shards {
+            let shard = shard.lock().expect("no thread panics");
+            for &(start, id) in &shard.table {
+                visit(word_at(&shard.text, start), id);
             }
         }
-        keep_best(&mut kept);
-        let unknown = counts.iter().sum::<u64>() - kept.iter().map(|(count, ..)| count.0).sum::<u64>();
-        kept.extend((unknown > 0).then_some((Reverse(unknown), UNKNOWN, UNKNOWN_ID)));
-        kept.sort_unstable();
-        let unknown_row = kept.iter().position(|&(.., id)| id == UNKNOWN_ID).unwrap_or_default();
-        let mut rows = vec![WordId(unknown_row as u32); counts.len()];
-        for (&(.., id), row) in kept.iter().zip(0..) {
-            rows[id.index()] = WordId(row);
-        }
-        let (words, counts) = kept.into_iter().map(|(count, word, _)| (word.to_string(), count.0)).unzip();
-        (Vocabulary::new(words, counts), rows)
     }
 }

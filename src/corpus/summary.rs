@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::Cut;
 use crate::text::{FileRead, LeftOut};
 
 /// What [`prepare`](super::prepare) read and wrote.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Summary {
     /// Each file that was read, and how.
     pub files: Vec<FileRead>,
@@ -23,6 +24,8 @@ pub struct Summary {
     pub words: usize,
     /// Distinct words in the input, `<unk>` aside. They are not counted under a fixed vocabulary.
     pub distinct_words: Option<usize>,
+    /// Where rare words were cut off, if any were.
+    pub cut: Option<Cut>,
     /// Tokens that are `<unk>`.
     pub unknown_tokens: u64,
     /// Words of a fixed vocabulary that never occur.
@@ -37,6 +40,18 @@ pub struct Summary {
     pub digest: String,
 }
 
+impl Summary {
+    /// The share of the tokens that are `<unk>`, from 0 to 1.
+    pub fn unknown_share(&self) -> f64 {
+        self.unknown_tokens as f64 / self.tokens as f64
+    }
+
+    /// Whether so much of the text is `<unk>`, over 5%, that the user should be warned.
+    pub fn is_much_unknown(&self) -> bool {
+        self.unknown_share() > 0.05
+    }
+}
+
 /// What became of the entries of a fixed vocabulary.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct ListUse {
@@ -49,7 +64,7 @@ pub struct ListUse {
 }
 
 /// Sentence lengths, in tokens.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Lengths {
     /// The shortest.
     pub min: u64,
@@ -71,11 +86,13 @@ pub(super) struct Histogram {
     long: BTreeMap<u64, u64>,
 }
 
-impl Histogram {
-    pub fn new() -> Self {
+impl Default for Histogram {
+    fn default() -> Self {
         Self { short: [0; _], long: BTreeMap::new() }
     }
+}
 
+impl Histogram {
     pub fn add(&mut self, length: u64) {
         *self.short.get_mut(length as usize).unwrap_or_else(|| self.long.entry(length).or_default()) += 1;
     }
@@ -88,17 +105,22 @@ impl Histogram {
         self.bars().map(|(_, count)| count).sum()
     }
 
+    /// The shortest length that `percent` of the sentences do not exceed.
+    fn percentile(&self, percent: u64) -> u64 {
+        let rank = (self.sentences() * percent).div_ceil(100).max(1);
+        let mut seen = 0;
+        for (length, count) in self.bars() {
+            seen += count;
+            if seen >= rank {
+                return length;
+            }
+        }
+        0
+    }
+
     pub fn spread(&self) -> Lengths {
         let sentences = self.sentences();
-        let percentile = |percent: u64| {
-            let (rank, mut seen) = ((sentences * percent).div_ceil(100).max(1), 0);
-            let reaches = |&(_, count): &(u64, u64)| {
-                seen += count;
-                seen >= rank
-            };
-            self.bars().find(reaches).map_or(0, |(length, _)| length)
-        };
-        let [min, median, p90, p99, max] = [0, 50, 90, 99, 100].map(percentile);
+        let [min, median, p90, p99, max] = [0, 50, 90, 99, 100].map(|percent| self.percentile(percent));
         let tokens: u64 = self.bars().map(|(length, count)| length * count).sum();
         Lengths { min, median, mean: tokens as f64 / sentences as f64, p90, p99, max }
     }

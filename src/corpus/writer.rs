@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::format::{self, Header};
-use super::{Token, Vocabulary, WordId};
+use super::selection::Selection;
+use super::{Token, WordId};
 use crate::Result;
 use crate::atomic::Draft;
 use crate::error::At;
@@ -44,21 +45,19 @@ impl Writer {
         self.write_at(self.tokens - 1, &[Token::new(self.last, true)])
     }
 
-    /// Replaces each provisional id by its entry in `rows`, completes and names the file, and returns its digest.
-    pub fn finish(self, rows: &[WordId], vocabulary: &Vocabulary, sentences: u64, rules: Rules) -> Result<String> {
+    /// Replaces each provisional id by its row, completes and names the file, and returns its digest.
+    pub fn finish(self, selection: &Selection, sentences: u64, rules: Rules) -> Result<String> {
         let file = self.draft.file();
         let renumber = |tokens: &mut Vec<Token>, range: std::ops::Range<u64>| {
             tokens.resize((range.end - range.start) as usize, Token::new(WordId(0), false));
             file.read_exact_at(bytemuck::cast_slice_mut(tokens), format::offset(range.start)).at(&self.path)?;
-            for token in tokens.iter_mut() {
-                *token = Token::new(rows[token.word().index()], token.ends_sentence());
-            }
+            selection.renumber(tokens);
             self.write_at(range.start, tokens)?;
             Ok(format::checksums(range.start, tokens).collect())
         };
         let checksums: Vec<Vec<u64>> =
             format::stretches(self.tokens).into_par_iter().map_init(Vec::new, renumber).collect::<Result<_>>()?;
-        let (header, tail) = Header::encode(rules, sentences, &checksums.concat(), vocabulary);
+        let (header, tail) = Header::encode(rules, sentences, &checksums.concat(), &selection.vocabulary);
         assert_eq!(header.tokens, self.tokens, "every token is counted once");
         file.write_all_at(&tail, format::offset(self.tokens)).at(&self.path)?;
         file.write_all_at(bytemuck::bytes_of(&header), 0).at(&self.path)?;

@@ -75,13 +75,14 @@ pub struct Pieces {
 impl Pieces {
     /// Lists the files of `inputs`, where `-` is standard input. Reports all missing ones at once.
     pub fn open(inputs: &[PathBuf], options: &ReadOptions) -> Result<Self> {
-        Self::open_without(inputs, options, None)
+        Self::open_without(inputs, options, &[])
     }
 
-    /// As [`open`](Self::open), but leaves out the word list `list` if it lies in one of the folders.
-    pub fn open_without(inputs: &[PathBuf], options: &ReadOptions, list: Option<&Path>) -> Result<Self> {
-        let (lists, mut left_out) = (Vec::from_iter(options.word_list.as_deref().into_iter().chain(list)), Vec::new());
-        let waiting = walk::walk(inputs, &lists, &mut left_out)?.into();
+    /// As [`open`](Self::open), but leaves out `not_text`, which are word lists or a run's folder.
+    pub fn open_without(inputs: &[PathBuf], options: &ReadOptions, not_text: &[&Path]) -> Result<Self> {
+        let not_text: Vec<&Path> = not_text.iter().copied().chain(options.word_list.as_deref()).collect();
+        let mut left_out = Vec::new();
+        let waiting = walk::walk(inputs, &not_text, &mut left_out)?.into();
         let word_list = options.word_list.as_ref().map(|path| read_word_list(path, options.encoding)).transpose()?;
         let (options, word_list) = (options.clone(), word_list.unwrap_or_default().into());
         Ok(Self { options, word_list, waiting, open: VecDeque::new(), read: Vec::new(), left_out })

@@ -80,7 +80,7 @@ pub(super) fn known_format(head: &[u8]) -> Option<&'static str> {
 }
 
 /// The files of `inputs`, in order. Each folder is walked by name, byte by byte, whatever the locale.
-/// Files in `lists` are word lists, which are not text even if they lie in a folder of it.
+/// `lists` are word lists and folders to train into, which are not text even if they lie in a folder of it.
 pub(super) fn walk(inputs: &[PathBuf], lists: &[&Path], left_out: &mut Vec<LeftOut>) -> Result<Vec<Input>> {
     if inputs.iter().map(PathBuf::as_path).chain(lists.iter().copied()).filter(|path| bytes::is_stdin(path)).count() > 1
     {
@@ -90,12 +90,27 @@ pub(super) fn walk(inputs: &[PathBuf], lists: &[&Path], left_out: &mut Vec<LeftO
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     for path in inputs {
         match (!bytes::is_stdin(path)).then(|| fs::metadata(path).at(path)).transpose() {
+            Ok(Some(found)) if found.is_dir() && (is_run(path) || is_among(path, &lists)) => {
+                let cause = "this is a run's folder (one with run.json or .lock, or the one to train into), which is \
+                    never read as text; keep the text in a folder of its own, or name its files";
+                faults.push(Error::file(path, cause));
+            }
             Ok(Some(found)) if found.is_dir() => walk_folder(path, &lists, &mut files, left_out, &mut faults),
             Ok(found) => files.push(Input { path: path.clone(), named: true, size: found.map_or(0, |f| f.len()) }),
             Err(fault) => faults.push(fault),
         }
     }
     if faults.is_empty() { Ok(files) } else { Err(Error::Many(faults)) }
+}
+
+/// Whether `folder` holds a run, or one that is starting.
+fn is_run(folder: &Path) -> bool {
+    folder.join("run.json").exists() || folder.join(".lock").exists()
+}
+
+/// Whether `path` is one of the canonical `paths`.
+fn is_among(path: &Path, paths: &[PathBuf]) -> bool {
+    !paths.is_empty() && path.canonicalize().is_ok_and(|path| paths.contains(&path))
 }
 
 fn walk_folder(
@@ -119,8 +134,9 @@ fn walk_folder(
                 continue;
             }
         };
-        let is_list = !lists.is_empty() && path.canonicalize().is_ok_and(|path| lists.contains(&path));
+        let is_list = is_among(&path, lists);
         let reason = stray_by_name(&path, found.is_dir())
+            .or((found.is_dir() && (is_list || is_run(&path))).then_some("a run's folder"))
             .or(is_list.then_some("the word list"))
             .or((!found.is_dir() && !found.is_file()).then_some("not a regular file"));
         match reason {

@@ -5,6 +5,7 @@ mod prepare;
 mod summary;
 
 pub use prepare::{PrepareArgs, prepare_and_log};
+pub use summary::describe;
 
 use crate::Result;
 

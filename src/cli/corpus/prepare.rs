@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
-use super::summary;
+use super::describe;
 use crate::Result;
 use crate::cli::output;
-use crate::corpus::{self, PrepareOptions, Summary};
+use crate::corpus::{self, PrepareOptions, Summary, VocabularyOptions};
 use crate::text::{self, Encoding, ReadOptions, Rules, Sentences};
 
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ pub struct PrepareArgs {
     #[arg(long, value_name = "yes|no", requires = "word_list", help_heading = READING)]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     lengths: Option<bool>,
-    /// Keep the N most frequent words; the rest become <unk> [default: 100000]
+    /// Keep at most the N most frequent words, cutting between counts; the rest become <unk> [default: 100000]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..), help_heading = WORDS)]
     max_words: Option<usize>,
     /// Keep only words that occur at least N times [default: 1]
@@ -68,7 +68,8 @@ impl PrepareArgs {
         *self == Self::default()
     }
 
-    fn options(&self) -> PrepareOptions {
+    /// The options as the library takes them.
+    pub fn options(&self) -> PrepareOptions {
         let default = PrepareOptions::default();
         PrepareOptions {
             read: ReadOptions {
@@ -78,15 +79,19 @@ impl PrepareArgs {
                 lengths: self.lengths,
             },
             rules: Rules { keep_case: self.keep_case, tokenized: self.tokenized },
-            max_words: self.max_words.unwrap_or(default.max_words),
-            min_count: self.min_count.unwrap_or(default.min_count),
+            words: VocabularyOptions {
+                max_words: self.max_words.unwrap_or(default.words.max_words),
+                min_count: self.min_count.unwrap_or(default.words.min_count),
+                keep: Vec::new(),
+            },
+            run_folder: None,
             vocabulary: self.vocabulary.clone(),
         }
     }
 
     fn prepare(&self, inputs: &[PathBuf], output: &Path) -> Result<Summary> {
         let summary = corpus::prepare(inputs, output, &self.options())?;
-        eprint!("{}", summary::describe(output, &summary));
+        eprint!("{}", describe(output, &summary));
         Ok(summary)
     }
 }

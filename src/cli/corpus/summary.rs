@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::corpus::{Lengths, Summary};
+use crate::corpus::{Cut, Lengths, Summary};
+use crate::error::Setting;
 use crate::text::{FileRead, Format};
 
 /// Files of one format are named one by one up to this many.
@@ -72,8 +73,21 @@ fn describe_words(lines: &mut Lines, summary: &Summary) {
         let cause = "of the word list's entries give several words or none; --tokenized keeps them whole";
         lines.add("", format!("{divided_entries} {cause}"));
     }
-    let share = 100.0 * *unknown_tokens as f64 / summary.tokens as f64;
+    if let Some(Cut { setting, value, min_count, words_dropped }) = summary.cut {
+        let option = Setting(setting);
+        lines.add("cut", format!("{option} {value} left out {words_dropped} words, with counts below {min_count}"));
+    }
+    let share = 100.0 * summary.unknown_share();
     lines.add("<unk>", format!("{unknown_tokens} tokens ({share:.2}%)"));
+    if summary.is_much_unknown() {
+        let remedy = match summary.cut {
+            Some(Cut { setting: "max_words", .. }) => "; raise --max-words to keep more",
+            Some(_) => "; lower --min-count to keep more",
+            None if summary.vocabulary_list.is_some() => "; check that --vocabulary fits this text",
+            None => "",
+        };
+        lines.add("WARNING", format!("{share:.0}% of the text is <unk>, which the model sees as one word{remedy}"));
+    }
 }
 
 /// The summary of the corpus `output`, as lines of text.

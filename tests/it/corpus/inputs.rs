@@ -2,6 +2,8 @@
 
 use std::fs::File;
 
+use hololex::corpus::{PrepareOptions, prepare};
+
 use super::{COMPRESSIONS, compress, prepared, read, refusal};
 use crate::support::{Scratch, assert_mentions, shared, succeed};
 
@@ -38,6 +40,24 @@ fn folders_are_walked_in_order_and_strays_are_listed() {
     scratch.run("prepare books -o books/x.corpus");
     scratch.run("prepare books -o books/x.corpus");
     assert_eq!(scratch.run("dump books/x.corpus"), dump);
+}
+
+#[test]
+fn a_runs_folder_is_never_read_as_text() {
+    let scratch = Scratch::new();
+    scratch.write("books/a.txt", "one two");
+    for (folder, mark) in [("done", "run.json"), ("starting", ".lock")] {
+        scratch.write(&format!("books/{folder}/{mark}"), "");
+        scratch.write(&format!("books/{folder}/vectors.txt"), "owl 0.5 0.25");
+        assert_mentions(&scratch.fail(&format!("prepare books/{folder} -o x.corpus")), &["a run's folder"]);
+    }
+    let (dump, summary) = prepared(&scratch, "books");
+    assert_eq!(dump, "one two\n");
+    assert_mentions(&summary, &["done (a run's folder)", "starting (a run's folder)"]);
+
+    scratch.write("books/new/notes.txt", "three");
+    let options = PrepareOptions { run_folder: Some(scratch.path("books/new")), ..PrepareOptions::default() };
+    assert_eq!(prepare(&[scratch.path("books")], &scratch.path("x.corpus"), &options).unwrap().tokens, 2);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod file;
 mod formats;
 mod inputs;
 mod limits;
+mod memory;
 mod properties;
 mod sentences;
 mod vocabulary;
