@@ -6,9 +6,11 @@ use std::path::Path;
 
 use comfy_table::{Table, presets};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::atomic;
 use crate::error::{At, Error, Result};
+use crate::table::{Cell, Column, Dialect};
 
 /// Writes to buffered standard output through `fill`.
 pub fn stream(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -55,5 +57,93 @@ pub fn check_level_output<'a>(
     match output.exists() && !output.is_file() {
         true => Err(Error::file(output, "HDF5 needs a file, not a device or a pipe")),
         false => Ok(()),
+    }
+}
+
+/// The form of a command's results: a table for people, unless one of these is given.
+#[allow(dead_code)]
+#[derive(clap::Args, Clone, Copy)]
+#[group(id = "form", multiple = false)]
+pub struct Form {
+    /// Print CSV, with words guarded against spreadsheets
+    #[arg(long)]
+    pub csv: bool,
+    /// Print tab-separated values with bare words, for R and pandas
+    #[arg(long)]
+    pub tsv: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[allow(dead_code)]
+impl Form {
+    /// CSV or TSV, if one was asked for.
+    pub fn dialect(self) -> Option<Dialect> {
+        self.csv.then_some(Dialect::Csv).or(self.tsv.then_some(Dialect::Tsv))
+    }
+
+    /// Prints `rows` under `headings`. In JSON, each row is an object. A heading that comes again, as one from the
+    /// user's table may, gets `input_` in front.
+    pub fn print<'a>(self, headings: &[&str], rows: impl IntoIterator<Item = Vec<Cell<'a>>>) -> Result<()> {
+        let mut distinct: Vec<String> = Vec::new();
+        for &heading in headings {
+            let mut heading = heading.to_owned();
+            while distinct.contains(&heading) {
+                heading.insert_str(0, "input_");
+            }
+            distinct.push(heading);
+        }
+        let rows = rows.into_iter();
+        if let Some(dialect) = self.dialect() {
+            stream(|out| {
+                dialect.write_row(out, distinct.iter().map(|heading| Cell::Carried(heading)))?;
+                rows.into_iter().try_for_each(|row| dialect.write_row(out, row))
+            })
+        } else if self.json {
+            let object = |row: Vec<Cell>| Value::from_iter(distinct.iter().cloned().zip(row.into_iter().map(to_json)));
+            json(&rows.map(object).collect::<Value>())
+        } else {
+            table([distinct].into_iter().chain(rows.map(|row| row.into_iter().map(for_people).collect())))
+        }
+    }
+}
+
+fn to_json(cell: Cell) -> Value {
+    match cell {
+        Cell::Text(text) | Cell::Carried(text) => text.into(),
+        Cell::Count(count) => count.into(),
+        Cell::Number(value) => value.into(),
+        Cell::Single(value) => value.into(),
+        Cell::Empty => Value::Null,
+    }
+}
+
+fn for_people(cell: Cell) -> String {
+    match cell {
+        Cell::Text(text) | Cell::Carried(text) => text.into(),
+        Cell::Count(count) => count.to_string(),
+        Cell::Number(value) if value.is_finite() => format!("{value:.4}"),
+        Cell::Single(value) if value.is_finite() => format!("{value:.4}"),
+        Cell::Number(_) | Cell::Single(_) | Cell::Empty => String::new(),
+    }
+}
+
+/// Which columns of an input table to use.
+#[allow(dead_code)]
+#[derive(clap::Args, Clone, Default)]
+pub struct Columns {
+    /// The table's columns to use, in order: headings, or numbers from 1
+    #[arg(long = "columns", id = "columns", value_name = "NAME,NAME", value_delimiter = ',')]
+    pub chosen: Vec<String>,
+}
+
+#[allow(dead_code)]
+impl Columns {
+    /// Reads the `wanted` columns of the table at `path`, and says in the log which they were.
+    pub fn read(&self, path: &Path, wanted: &[Column]) -> Result<crate::table::Table> {
+        let table = crate::table::Table::read(path, wanted, &self.chosen)?;
+        eprintln!("{}", table.account);
+        Ok(table)
     }
 }

@@ -1,100 +1,11 @@
-//! CSV in which words stay text.
-//!
-//! A spreadsheet runs `=x` as a formula, and turns `007`, `1e5`, `true` and `mar1` into a number, a flag or a date.
-//! Quotes do not stop it. A leading apostrophe does, so [`guard`] adds one to such words and [`unguard`] takes it off.
-//!
-//! ```
-//! use hololex::archive::foreign::spreadsheet::{Cell, unguard, write_row};
-//!
-//! let mut csv = Vec::new();
-//! write_row(&mut csv, [Cell::Text("=x"), Cell::Text("a,b"), Cell::Number(-0.5), Cell::Empty])?;
-//! assert_eq!(csv, b"'=x,\"a,b\",-0.5,\n");
-//! assert_eq!(unguard("'=x"), "=x");
-//! # Ok::<(), std::io::Error>(())
-//! ```
+//! The former home of what is now in [`crate::table`].
 
-use std::borrow::Cow;
-use std::io::{self, Write};
+pub use crate::table::{Cell, guard, unguard};
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-
-/// One cell of a row.
-#[derive(Clone, Copy, Debug)]
-pub enum Cell<'a> {
-    /// A word, a sentence or a heading.
-    Text(&'a str),
-    /// A count.
-    Count(u64),
-    /// A measurement. One that is not finite leaves the cell empty.
-    Number(f64),
-    /// A value of a vector, in the fewest digits that give back its bits.
-    Single(f32),
-    /// A missing value.
-    Empty,
-}
-
-/// Whether a spreadsheet would take `text` for a number, a date or a time: it has a digit, and no letters but
-/// an exponent's, a month's or those of the clock.
-fn is_numeral(text: &str) -> bool {
-    let fits = |letters: &str| {
-        matches!(letters, "" | "e" | "am" | "pm")
-            || letters.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(letters))
-    };
-    text.contains(|c: char| c.is_ascii_digit()) && text.to_lowercase().split(|c: char| !c.is_alphabetic()).all(fits)
-}
-
-/// Apostrophes are looked past, so that a word which already looks guarded is guarded again and comes back whole.
-fn needs_guard(text: &str) -> bool {
-    let text = text.trim_start_matches(|c: char| c == '\'' || c.is_whitespace());
-    text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        || text.starts_with('#') && (text.ends_with(['!', '?']) || text.eq_ignore_ascii_case("#n/a"))
-        || ["true", "false"].iter().any(|flag| text.eq_ignore_ascii_case(flag))
-        || is_numeral(text)
-}
-
-/// `text`, after an apostrophe if a spreadsheet would otherwise make something else of it.
-pub fn guard(text: &str) -> Cow<'_, str> {
-    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
-}
-
-/// The text that [`guard`] made `cell` from. Other apostrophes, as in `'tis`, stay.
-pub fn unguard(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
-}
-
-/// Writes one row and its line break.
-pub fn write_row<'a, W: Write + ?Sized>(out: &mut W, cells: impl IntoIterator<Item = Cell<'a>>) -> io::Result<()> {
-    let mut digits = zmij::Buffer::new();
-    for (column, cell) in cells.into_iter().enumerate() {
-        if column > 0 {
-            out.write_all(b",")?;
-        }
-        match cell {
-            // Spreadsheets also divide at semicolons, tabs or spaces, depending on their settings.
-            Cell::Text(text)
-                if text.contains(|c: char| matches!(c, ',' | ';' | '"' | '\u{feff}') || c.is_whitespace()) =>
-            {
-                write!(out, "\"{}\"", guard(text).replace('"', "\"\""))?;
-            }
-            Cell::Text(text) => out.write_all(guard(text).as_bytes())?,
-            Cell::Count(count) => write!(out, "{count}")?,
-            Cell::Number(value) if value.is_finite() => out.write_all(digits.format_finite(value).as_bytes())?,
-            Cell::Single(value) if value.is_finite() => out.write_all(digits.format_finite(value).as_bytes())?,
-            Cell::Number(_) | Cell::Single(_) | Cell::Empty => {}
-        }
-    }
-    out.write_all(b"\n")
+/// Writes one row of CSV.
+pub fn write_row<'a, W: std::io::Write + ?Sized>(
+    out: &mut W,
+    cells: impl IntoIterator<Item = Cell<'a>>,
+) -> std::io::Result<()> {
+    crate::table::Dialect::Csv.write_row(out, cells)
 }

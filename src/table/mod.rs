@@ -1,0 +1,204 @@
+//! Tables and lists, as they are published and as people and spreadsheets save them.
+//!
+//! One reader serves every table, and it never guesses a column. The wanted [`Column`]s are those that the user names,
+//! or those with known headings, or all the columns of a table that has no others. Anything else is refused.
+//!
+//! ```
+//! use hololex::table::{Column, Table};
+//!
+//! let wanted = [Column::WORD, Column::number(&["rating"])];
+//! let table = Table::parse("norms.csv".as_ref(), "Item;Rating;Word\n1;6,5;owl\n", &wanted, &[])?;
+//! let row = &table.rows[0];
+//! assert_eq!((table.text(row, 0)?, table.number(row, 1)?), ("owl", 6.5));
+//! assert_eq!(row.others, ["1"]);
+//! # Ok::<(), hololex::Error>(())
+//! ```
+
+mod columns;
+pub(crate) mod records;
+mod write;
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+pub use columns::Column;
+use columns::Wanted;
+use records::{Record, Separator};
+pub use write::{Cell, Dialect, guard, unguard};
+
+/// The data rows of a file.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// The rows, in order.
+    pub rows: Vec<Row>,
+    /// The headings of the columns that were not asked for. One that has none is called `column3`, by its number.
+    pub other_headings: Vec<String>,
+    /// How the file was read.
+    pub account: Account,
+}
+
+/// A row of data. Cells have no quotes or outer spaces, and may be empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    /// The line on which it starts, counted from 1.
+    pub line: u64,
+    /// A cell for each wanted column, in the order in which they were asked for.
+    pub cells: Vec<String>,
+    /// A cell for each of [`Table::other_headings`].
+    pub others: Vec<String>,
+}
+
+/// Which columns of a file were used, and which lines were passed over. It prints as one line for the log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Account {
+    /// The file.
+    pub file: PathBuf,
+    /// An entry for each wanted column.
+    pub columns: Vec<Used>,
+    /// The lines that are neither data nor empty: titles, headings and comments.
+    pub passed_over: Vec<u64>,
+}
+
+/// Where a wanted column was found.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Used {
+    /// What the column is for, such as `word1`.
+    pub role: String,
+    /// Its number in the file, from 1. An optional column may have none.
+    pub number: Option<usize>,
+    /// Its heading in the file.
+    pub heading: Option<String>,
+}
+
+impl Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let describe = |used: &Used| {
+            let heading = used.heading.as_ref().map_or(String::new(), |heading| format!(" ({heading:?})"));
+            Some(format!("{} from column {}{heading}", used.role, used.number?))
+        };
+        let columns: Vec<String> = self.columns.iter().filter_map(describe).collect();
+        write!(f, "{}: {}", self.file.display(), columns.join(", "))?;
+        let lines: Vec<String> = self.passed_over.iter().take(10).map(u64::to_string).collect();
+        match self.passed_over.len() {
+            0 => Ok(()),
+            1 => write!(f, "; passed over line {} as a heading, title or comment", lines[0]),
+            2..=10 => write!(f, "; passed over lines {} as headings, titles or comments", lines.join(", ")),
+            all => write!(f, "; passed over {all} lines of headings, titles or comments: {}, ...", lines.join(", ")),
+        }
+    }
+}
+
+impl Table {
+    /// Reads the `wanted` columns of a file, or of standard input for `-`. Optional columns come last in `wanted`.
+    /// `chosen` is empty, or names the columns in the same order, each by its heading or by its number from 1.
+    pub fn read(path: &Path, wanted: &[Column], chosen: &[String]) -> Result<Self> {
+        Self::parse(path, &crate::text::read_to_string(path)?, wanted, chosen)
+    }
+
+    /// As [`Table::read`], for `text` that came from `path`.
+    pub fn parse(path: &Path, text: &str, wanted: &[Column], chosen: &[String]) -> Result<Self> {
+        let wanted = Wanted::new(path, wanted, chosen)?;
+        let separator = Separator::of(text, &wanted);
+        let (mut records, mut passed_over) = separator.cut(text, wanted.has_sections());
+        passed_over.extend(records.drain(..wanted.titles(&records)).map(|title| title.line));
+        let Some(first) = records.first().cloned() else { return Err(Error::file(path, "the file has no rows")) };
+        for record in &records {
+            separator
+                .check_width(record, &first, wanted.is_by_number())
+                .map_err(|cause| Error::line(path, record.line, cause))?;
+        }
+        let layout = wanted.locate(&records)?;
+        if layout.headed {
+            // Tables that were joined end to end repeat their headings.
+            let is_heading =
+                |record: &mut Record| record.line == first.line || first.filled() > 1 && record.cells == first.cells;
+            passed_over.extend(records.extract_if(.., is_heading).map(|heading| heading.line));
+        }
+        if records.is_empty() {
+            return Err(Error::file(path, "the file has headings but no data"));
+        }
+        passed_over.sort_unstable();
+
+        let heading = |place: usize| layout.headings.get(place).filter(|heading| !heading.is_empty()).cloned();
+        let used = |(column, place): (&Column, &Option<usize>)| Used {
+            role: column.role().into(),
+            number: place.map(|place| place + 1),
+            heading: place.and_then(heading),
+        };
+        let columns = wanted.columns.iter().zip(&layout.places).map(used).collect();
+        let other_heading = |&place: &usize| heading(place).unwrap_or_else(|| format!("column{}", place + 1));
+        // Only CSV is written with guards, but a list may be one column of it.
+        let guarded = matches!(separator, Separator::Comma | Separator::Semicolon) || first.cells.len() == 1;
+        let row = |record: &Record| {
+            let cell = |(column, place): (&Column, &Option<usize>)| match *place {
+                Some(place) if guarded => unguard(record.cell(place)).to_owned(),
+                Some(place) => record.cell(place).to_owned(),
+                None if *column == Column::SECTION => record.section.clone(),
+                None => String::new(),
+            };
+            let cells = wanted.columns.iter().zip(&layout.places).map(cell).collect();
+            let others = layout.others.iter().map(|&place| record.cell(place).to_owned()).collect();
+            Row { line: record.line, cells, others }
+        };
+        Ok(Self {
+            rows: records.iter().map(row).collect(),
+            other_headings: layout.others.iter().map(other_heading).collect(),
+            account: Account { file: path.into(), columns, passed_over },
+        })
+    }
+
+    /// Whether the file has the wanted `column`, which may be optional.
+    pub fn has(&self, column: usize) -> bool {
+        self.account.columns[column].number.is_some()
+    }
+
+    /// A cell that must not be empty.
+    pub fn text<'a>(&self, row: &'a Row, column: usize) -> Result<&'a str> {
+        let Used { role, number, .. } = &self.account.columns[column];
+        match (row.cells[column].as_str(), number) {
+            ("", Some(number)) => Err(self.fault(row, format!("no {role} in column {number}"))),
+            ("", None) => Err(self.fault(row, format!("no {role}"))),
+            (cell, _) => Ok(cell),
+        }
+    }
+
+    /// A cell as a finite number, with a decimal point or a decimal comma.
+    pub fn number(&self, row: &Row, column: usize) -> Result<f64> {
+        let cell = self.text(row, column)?;
+        decimal(cell).ok_or_else(|| self.fault(row, format!("{cell:?} is not a number")))
+    }
+
+    /// A cell as a whole number, 0 or more, whose thousands may be marked.
+    pub fn count(&self, row: &Row, column: usize) -> Result<u64> {
+        let cell = self.text(row, column)?;
+        count(cell).ok_or_else(|| self.fault(row, format!("{cell:?} is not a count")))
+    }
+
+    /// An error that names the file and the line of `row`.
+    pub fn fault(&self, row: &Row, cause: impl Display) -> Error {
+        Error::line(&self.account.file, row.line, cause)
+    }
+}
+
+/// Whether a cell is what R, pandas or a spreadsheet writes for a missing value.
+pub fn is_missing(cell: &str) -> bool {
+    ["", "na", "n/a", "nan", "null", "none", "#n/a"].iter().any(|missing| cell.eq_ignore_ascii_case(missing))
+}
+
+fn decimal(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+fn count(cell: &str) -> Option<u64> {
+    let groups: Vec<&str> = cell.split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']).collect();
+    let marked = groups[0].len() <= 3 && !cell.starts_with('0') && groups[1..].iter().all(|group| group.len() == 3);
+    let value = if marked { decimal(&groups.concat()) } else { decimal(cell) }?;
+    (value >= 0.0 && value.fract() == 0.0).then_some(value as u64)
+}
+
+fn is_number(cell: &str) -> bool {
+    decimal(cell).is_some() || count(cell).is_some()
+}
