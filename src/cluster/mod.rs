@@ -3,23 +3,29 @@
 //! Every method but `rank`, `size` and `is_root` is collective: all ranks must call it, in the same order. So a
 //! step that can fail on one rank alone goes through [`Cluster::agree`] before the next collective call.
 
+mod launch;
 mod placement;
 #[cfg(feature = "mpi")]
 mod ranks;
+mod signals;
 
 use bytemuck::Pod;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use placement::{Placement, Seat, host};
+pub use placement::{Placement, RankPlacement, host};
+pub use signals::pause_on_signal;
 
+use self::launch::Launch;
 use crate::{Error, Result};
 
-/// A launcher that speaks to MPI sets one of these. A plain batch script has only `SLURM_PROCID`.
-const RANK_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"];
-
-/// The first of these that is set says how many copies the launcher started.
-const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
+/// How the MPI library that this program runs with describes itself. `None` if it was built without MPI.
+pub fn mpi_library() -> Option<String> {
+    #[cfg(feature = "mpi")]
+    return Some(mpi::environment::library_version().unwrap_or_default());
+    #[cfg(not(feature = "mpi"))]
+    None
+}
 
 /// How ranks exchange data. Its defaults are those of a process on its own.
 trait Transport {
@@ -57,29 +63,27 @@ impl Cluster {
 
     /// Joins the ranks that a launcher started, or stands alone without one. Call it once, on the main thread.
     pub fn join() -> Result<Self> {
+        let launch = Launch::from_environment();
         // Starting MPI without a launcher is slow, and fails where there is no ssh.
-        let launched = RANK_VARIABLES.iter().any(|name| std::env::var_os(name).is_some());
-        let cluster = match launched {
+        let cluster = match launch.speaks_mpi {
             #[cfg(feature = "mpi")]
             true => Self(Box::new(ranks::Ranks::join()?)),
             _ => Self::alone(),
         };
-        let started =
-            SIZE_VARIABLES.iter().find_map(|name| Some((name, std::env::var(name).ok()?.parse::<usize>().ok()?)));
-        match started {
-            Some((name, copies)) if cluster.size() != copies => {
-                let advice = if cfg!(feature = "mpi") {
-                    "the launcher does not match the MPI library; use that library's mpirun, or srun --mpi=pmix"
-                } else {
-                    "this hololex was built without the mpi feature; start one copy, or build it with MPI"
-                };
-                let seen = cluster.size();
-                Err(Error::invalid(format!(
-                    "{copies} copies were started ({name}), but this one sees {seen}: {advice}"
-                )))
-            }
-            _ => Ok(cluster),
+        let seen = cluster.size();
+        if let Some((variable, copies)) = launch.copies
+            && copies != seen
+        {
+            let advice = if cfg!(feature = "mpi") {
+                "the launcher does not match the MPI library; use that library's mpirun, or srun with --mpi=pmix for \
+                 Open MPI and --mpi=pmi2 for MPICH"
+            } else {
+                "this hololex was built without the mpi feature; start one copy, or build it with MPI"
+            };
+            let cause = format!("{copies} copies were started ({variable}), but this one sees {seen}: {advice}");
+            return Err(Error::invalid(cause));
         }
+        Ok(cluster)
     }
 
     /// This process's number, from 0.
@@ -135,6 +139,8 @@ impl Cluster {
     /// Runs `step` on the root alone. Every rank gets its small result, or its failure.
     pub fn on_root<T: Serialize + DeserializeOwned>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
         let value = self.agree(self.is_root().then(step).transpose())?;
-        Ok(self.gather(&Vec::from_iter(value)).swap_remove(0).swap_remove(0))
+        // A list of one value or none, since JSON cannot tell `Some(())` from `None`.
+        let values = self.gather(&Vec::from_iter(value));
+        Ok(values.into_iter().flatten().next().expect("the root has a value"))
     }
 }

@@ -6,10 +6,12 @@ use rustix::process::{Pid, getppid};
 use serde::{Deserialize, Serialize};
 
 use super::Cluster;
+use super::launch::number;
+use crate::Setting;
 
 /// Where one rank runs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Seat {
+pub struct RankPlacement {
     /// The node's name.
     pub node: String,
     /// SLURM's name for it. One machine may be several of SLURM's nodes, each with its own grant of memory.
@@ -22,17 +24,13 @@ pub struct Seat {
     pub offered: usize,
 }
 
-/// The seat of each rank.
+/// Where each rank runs.
 #[derive(Clone, Debug)]
-pub struct Placement(pub Vec<Seat>);
+pub struct Placement(pub Vec<RankPlacement>);
 
 /// This machine's name.
 pub fn host() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
-}
-
-fn number(variable: &str) -> Option<usize> {
-    std::env::var(variable).ok()?.parse().ok().filter(|&number| number > 0)
 }
 
 /// The cores that this process may keep busy, within any quota.
@@ -55,7 +53,7 @@ impl Placement {
     pub fn find(cluster: &Cluster, threads: usize) -> Self {
         let offered = number("OMPI_COMM_WORLD_SIZE").map_or(0, |_| affinity(getppid()).len());
         let slurm_node = std::env::var("SLURMD_NODENAME").ok();
-        Self(cluster.gather(&Seat { node: host(), slurm_node, cpus: affinity(None), threads, offered }))
+        Self(cluster.gather(&RankPlacement { node: host(), slurm_node, cpus: affinity(None), threads, offered }))
     }
 
     /// The threads that a rank has by default: its cores, shared fairly with the ranks that may use the same ones, and
@@ -67,51 +65,67 @@ impl Placement {
         share.min(number("SLURM_CPUS_PER_TASK").unwrap_or(share))
     }
 
-    /// The seats on the node of `seat`, its own included.
-    pub fn neighbours<'a>(&'a self, seat: &'a Seat) -> impl Iterator<Item = &'a Seat> {
-        self.0.iter().filter(|other| other.node == seat.node)
+    /// The ranks on the node of `own`, itself included.
+    pub fn neighbours<'a>(&'a self, own: &'a RankPlacement) -> impl Iterator<Item = &'a RankPlacement> {
+        self.0.iter().filter(|other| other.node == own.node)
     }
 
-    /// The seats that have a CPU in common with `seat`, its own included.
-    fn rivals<'a>(&'a self, seat: &'a Seat) -> impl Iterator<Item = &'a Seat> {
-        self.neighbours(seat).filter(|other| other.cpus.iter().any(|cpu| seat.cpus.binary_search(cpu).is_ok()))
+    /// The ranks that have a CPU in common with `own`, itself included.
+    fn rivals<'a>(&'a self, own: &'a RankPlacement) -> impl Iterator<Item = &'a RankPlacement> {
+        self.neighbours(own).filter(|other| other.cpus.iter().any(|cpu| own.cpus.binary_search(cpu).is_ok()))
     }
 
     /// What slows the first badly placed rank down, and how to fix it.
     pub fn advice(&self) -> Option<String> {
-        let launch = |threads| {
-            format!("use mpirun --map-by slot:PE={threads} (or --bind-to none), or srun --cpus-per-task={threads}")
-        };
-        self.0.iter().enumerate().find_map(|(rank, seat)| {
-            let (cores, threads) = (seat.cpus.len(), seat.threads);
-            let all_threads: usize = self.rivals(seat).map(|rival| rival.threads).sum();
-            let all_cores = self.rivals(seat).flat_map(|rival| &rival.cpus).collect::<BTreeSet<_>>().len();
-            let in_use = self.neighbours(seat).flat_map(|other| &other.cpus).collect::<BTreeSet<_>>().len();
-            if cores < threads {
-                let fix = launch(threads);
-                Some(format!(
-                    "rank {rank} has {threads} threads but is pinned to {cores} of the cores: {fix}, or lower --threads"
-                ))
-            } else if all_cores < all_threads {
-                let (ranks, node, fix) = (self.rivals(seat).count(), &seat.node, launch(threads));
-                Some(format!(
-                    "{ranks} ranks on {node} compete for the same {all_cores} cores with {all_threads} threads: \
-                     start fewer ranks, lower --threads, or {fix}"
-                ))
-            } else if 2 * in_use <= seat.offered {
-                let (node, offered) = (&seat.node, seat.offered);
-                let fix = launch(offered / self.neighbours(seat).count());
-                Some(format!(
-                    "mpirun has pinned the ranks on {node} to {in_use} of its {offered} cores; for all, {fix}"
-                ))
-            } else {
-                None
-            }
-        })
+        (0..self.0.len()).find_map(|rank| self.advice_for(rank))
+    }
+
+    fn advice_for(&self, rank: usize) -> Option<String> {
+        let own = &self.0[rank];
+        let RankPlacement { node, threads, offered, .. } = own;
+        let setting = Setting("threads");
+
+        let cpus = own.cpus.len();
+        if cpus < *threads {
+            let fix = launch_advice(*threads);
+            return Some(format!(
+                "rank {rank} has {threads} threads but is pinned to {cpus} of the CPUs: {fix}, or lower {setting}"
+            ));
+        }
+        let shared_cpus = count_cpus(self.rivals(own));
+        let rival_threads: usize = self.rivals(own).map(|rival| rival.threads).sum();
+        if shared_cpus < rival_threads {
+            let ranks = self.rivals(own).count();
+            let fix = launch_advice(*threads);
+            return Some(format!(
+                "{ranks} ranks on {node} compete for the same {shared_cpus} CPUs with {rival_threads} threads: \
+                 start fewer ranks, lower {setting}, or {fix}"
+            ));
+        }
+        let used_cpus = count_cpus(self.neighbours(own));
+        if 2 * used_cpus <= *offered {
+            let fix = launch_advice(offered / self.neighbours(own).count());
+            return Some(format!(
+                "mpirun has pinned the ranks on {node} to {used_cpus} of its {offered} CPUs; for all, {fix}"
+            ));
+        }
+        None
     }
 }
 
-impl Seat {
+/// The CPUs that any of `ranks` may use.
+fn count_cpus<'a>(ranks: impl Iterator<Item = &'a RankPlacement>) -> usize {
+    ranks.flat_map(|rank| &rank.cpus).collect::<BTreeSet<_>>().len()
+}
+
+/// How to give each rank this many CPUs. A CPU is a hardware thread, but Open MPI's `PE` counts cores unless told.
+fn launch_advice(cpus: usize) -> String {
+    format!(
+        "use mpirun --use-hwthread-cpus --map-by slot:PE={cpus} (or --bind-to none), or srun --cpus-per-task={cpus}"
+    )
+}
+
+impl RankPlacement {
     /// The CPUs as ranges, such as `0-3,8`.
     pub fn cpu_list(&self) -> String {
         let range = |run: &[usize]| match run {
@@ -126,14 +140,14 @@ impl Seat {
 mod tests {
     use super::*;
 
-    fn advice(seats: &[(&str, &[usize], usize)]) -> Option<String> {
-        let seat = |&(node, cpus, threads): &(&str, &[usize], usize)| Seat {
+    fn advice(ranks: &[(&str, &[usize], usize)]) -> Option<String> {
+        let place = |&(node, cpus, threads): &(&str, &[usize], usize)| RankPlacement {
             node: node.into(),
             cpus: cpus.into(),
             threads,
-            ..Seat::default()
+            ..RankPlacement::default()
         };
-        Placement(seats.iter().map(seat).collect()).advice()
+        Placement(ranks.iter().map(place).collect()).advice()
     }
 
     #[test]
@@ -146,7 +160,17 @@ mod tests {
                 .starts_with("rank 1 has 2 threads but is pinned to 1")
         );
         assert!(advice(&[("a", &[0, 1], 2), ("a", &[0, 1], 2)]).unwrap().starts_with("2 ranks on a compete"));
-        let idle = Placement(vec![Seat { node: "a".into(), cpus: vec![0], threads: 1, offered: 8, slurm_node: None }]);
-        assert!(idle.advice().unwrap().contains("to 1 of its 8 cores; for all, use mpirun --map-by slot:PE=8"));
+        let idle = Placement(vec![RankPlacement {
+            node: "a".into(),
+            cpus: vec![0],
+            threads: 1,
+            offered: 8,
+            slurm_node: None,
+        }]);
+        assert!(
+            idle.advice()
+                .unwrap()
+                .contains("to 1 of its 8 CPUs; for all, use mpirun --use-hwthread-cpus --map-by slot:PE=8")
+        );
     }
 }

@@ -29,7 +29,8 @@ impl Ranks {
 
     /// Waits for all ranks, asleep. MPI's own waiting spins, which takes a core from the threads at work.
     fn meet(&self) {
-        let (mut request, mut nap) = (self.world.immediate_barrier(), Duration::from_micros(20));
+        let mut request = self.world.immediate_barrier();
+        let mut nap = Duration::from_micros(20);
         while let Err(pending) = request.test() {
             request = pending;
             std::thread::sleep(nap);
@@ -63,7 +64,8 @@ impl Transport for Ranks {
 
     fn move_to_root(&self, values: &mut [i64]) {
         self.meet();
-        let (root, mut own) = (self.world.process_at_rank(0), Vec::new());
+        let root = self.world.process_at_rank(0);
+        let mut own = Vec::new();
         for piece in pieces(values) {
             if self.rank() == 0 {
                 piece.clone_into(&mut own);
@@ -86,9 +88,13 @@ impl Transport for Ranks {
         self.meet();
         let mut lengths = vec![0i32; self.size()];
         self.world.all_gather_into(&(bytes.len() as i32), &mut lengths[..]);
-        let starts: Vec<i32> =
-            lengths.iter().scan(0, |end, length| Some(std::mem::replace(end, *end + length))).collect();
-        let mut all = vec![0u8; lengths.iter().sum::<i32>() as usize];
+        let mut starts = Vec::new();
+        let mut total = 0;
+        for length in &lengths {
+            starts.push(total);
+            total += length;
+        }
+        let mut all = vec![0u8; total as usize];
         self.world
             .all_gather_varcount_into(&bytes[..], &mut PartitionMut::new(&mut all[..], &lengths[..], &starts[..]));
         starts.iter().zip(&lengths).map(|(&start, &length)| all[start as usize..][..length as usize].to_vec()).collect()

@@ -6,7 +6,7 @@ use indicatif::HumanBytes;
 use rustix::process::{Resource, getrlimit};
 
 use super::Job;
-use crate::cluster::{Placement, Seat};
+use crate::cluster::{Placement, RankPlacement};
 use crate::corpus::Token;
 use crate::error::{At, Error, Result};
 
@@ -45,7 +45,7 @@ fn installed() -> Option<u64> {
 pub fn check_memory(job: &Job, placement: &Placement, rank: usize) -> Result<()> {
     let seat = &placement.0[rank];
     let own = job.memory_bytes(seat.threads);
-    let need = |seat: &Seat| job.memory_bytes(seat.threads);
+    let need = |seat: &RankPlacement| job.memory_bytes(seat.threads);
     let node = placement.neighbours(seat).map(need).sum();
     let granted = placement.neighbours(seat).filter(|other| other.slurm_node == seat.slurm_node).map(need).sum();
     let mapped = job.corpus().len() * size_of::<Token>() as u64 + seat.threads as u64 * ARENA_BYTES;

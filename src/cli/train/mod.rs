@@ -9,14 +9,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use indicatif::HumanBytes;
-use signal_hook::consts::{SIGUSR1, SIGXFSZ};
 
 pub use self::args::Args;
 use super::corpus::prepare_and_log;
 use super::{output, together};
 use crate::algebra::Dim;
 use crate::atomic::Draft;
-use crate::cluster::{Cluster, Placement};
+use crate::cluster::{Cluster, Placement, pause_on_signal};
 use crate::corpus::Corpus;
 use crate::error::{At, Error, Result};
 use crate::text::Rules;
@@ -24,11 +23,7 @@ use crate::train::{self, Control, Folder, Job, check_disk, check_memory};
 
 impl Args {
     pub fn run(self, threads: Option<u16>) -> ExitCode {
-        // Before MPI starts, which takes a while: without a handler, the signal would kill us.
-        let pause = Arc::new(AtomicBool::new(false));
-        signal_hook::flag::register(SIGUSR1, pause.clone()).expect("SIGUSR1 can be handled");
-        // With a handler, a file that outgrows `ulimit -f` is an error with a message.
-        signal_hook::flag::register(SIGXFSZ, Arc::default()).expect("SIGXFSZ can be handled");
+        let pause = pause_on_signal();
         together(
             threads,
             |cluster| if self.dry_run { cluster.on_root(|| self.forecast()) } else { self.train(cluster, pause) },
