@@ -11,9 +11,7 @@ impl Permutation {
     pub fn new(seed: u64, name: &str, dim: Dim) -> Self {
         let mut stream = random::stream(seed, "permutation", name);
         let mut p: Vec<u32> = (0..dim.get() as u32).collect();
-        for i in (1..p.len()).rev() {
-            p.swap(i, random::below(&mut stream, i + 1));
-        }
+        random::shuffle(&mut stream, &mut p);
         Self(p)
     }
 

@@ -25,6 +25,13 @@ pub fn below(stream: &mut Stream, bound: usize) -> usize {
     ((u128::from(stream.next_u64()) * bound as u128) >> 64) as usize
 }
 
+/// Puts `items` in a uniformly random order (Fisher and Yates, from the end).
+pub fn shuffle<T>(stream: &mut Stream, items: &mut [T]) {
+    for last in (1..items.len()).rev() {
+        items.swap(last, below(stream, last + 1));
+    }
+}
+
 /// A Gaussian vector, shifted to mean zero and scaled to length one.
 pub fn gaussian(mut stream: Stream, out: &mut [f32]) {
     out.fill_with(|| StandardNormal.sample(&mut stream));

@@ -5,8 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::record::shared_items;
-use super::{Evaluation, Gold, LeftOut, Over, Subject, Test, stats};
-use crate::algebra::vector;
+use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
 use crate::corpus::WordId;
 use crate::query::{Probe, nearest};
 use crate::text::table::Table;
@@ -49,6 +48,12 @@ impl Questions {
 pub struct Options {
     /// Only this many of the most frequent words can be asked about or answered.
     pub max_words: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { max_words: 300_000 }
+    }
 }
 
 /// How many analogies a level completes.
@@ -105,6 +110,10 @@ impl Evaluation for Analogy {
         &self.left_out
     }
 
+    fn score(&self) -> Option<Score> {
+        Some(Score { measure: "accuracy", value: self.accuracy, interval: Some(self.interval), items: self.questions })
+    }
+
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
         let both = shared_items(&self.items, &lower.items, |item| &item.words);
         let scores = both.iter().map(|(upper, lower)| (upper.correct.into(), lower.correct.into()));
@@ -114,7 +123,9 @@ impl Evaluation for Analogy {
 
 /// Answers the questions whose four words `level` has.
 pub fn evaluate(level: &Subject, questions: &Questions, options: Options) -> Result<Analogy> {
-    let allowed = |id: WordId| id.index() < options.max_words && level.header().usable(id, 1);
+    let vocabulary = &level.header().vocabulary;
+    let candidates: Vec<bool> = vocabulary.ids().map(|id| level.is_among_commonest(id, options.max_words)).collect();
+    let allowed = |id: WordId| candidates[id.index()];
     let (mut left_out, mut asked, mut probes) = (LeftOut::default(), Vec::new(), Vec::new());
     for (section, words) in &questions.questions {
         let Some(ids) = level.find_all(words, &mut left_out) else { continue };
@@ -122,10 +133,7 @@ pub fn evaluate(level: &Subject, questions: &Questions, options: Options) -> Res
             left_out.note(format!("word not among the {} most frequent", options.max_words), level.word(rare));
             continue;
         }
-        let mut sum = level.unit(ids[1]).to_vec();
-        vector::add(&mut sum, -1.0, level.unit(ids[0]));
-        vector::add(&mut sum, 1.0, level.unit(ids[2]));
-        probes.push(Probe { vector: sum, exclude: ids[..3].to_vec() });
+        probes.push(Probe::analogy([ids[0], ids[1], ids[2]].map(|id| (id, level.unit(id)))));
         asked.push((section, words, ids[3]));
     }
     if asked.is_empty() {

@@ -14,6 +14,7 @@
 //! ```
 
 pub mod analogy;
+mod batch;
 pub mod exemplar;
 pub mod order;
 pub mod pairs;
@@ -23,10 +24,12 @@ pub mod sentence;
 pub mod similarity;
 pub mod stats;
 mod subject;
+pub mod suite;
 pub mod tagging;
 pub mod types;
 
-pub use record::{Comparison, Evaluation, Gold, Over, Record, Test, between_levels, load};
+pub use batch::Batch;
+pub use record::{Comparison, Evaluation, Gold, Over, Record, Score, Test, between_levels, load};
 pub use subject::{LeftOut, Omission, Subject};
 
 /// The frequency floor for a corpus of `tokens` that matches `floor` in the paper's corpus of 145 million.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::exemplar::{self, Exemplars, Search, Sentences, Setup, Source, Trial, Trials};
 use super::record::shared_items;
 use super::stats::{self, Estimate};
-use super::{Evaluation, LeftOut, Over, Subject, Test};
+use super::{Evaluation, LeftOut, Over, Score, Subject, Test};
 use crate::Result;
 
 /// How well a level orders words (Figures 6 to 8).
@@ -127,6 +127,10 @@ impl Evaluation for Order {
 
     fn left_out(&self) -> &LeftOut {
         &self.left_out
+    }
+
+    fn score(&self) -> Option<Score> {
+        Some(Score { measure: "accuracy", value: self.accuracy, interval: Some(self.interval), items: self.tests })
     }
 
     /// Tests over samples need the same tests and the same samples at both levels, and more than one sample.

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::tagging::{OR, Tagging};
-use super::{Evaluation, LeftOut, Subject, scaled_floor, stats};
+use super::{Evaluation, LeftOut, Score, Subject, scaled_floor, stats};
 use crate::Result;
 use crate::algebra::{Matrix, dot_rows, vector};
 use crate::archive::LevelNumber;
@@ -30,6 +30,12 @@ pub struct Options {
     pub count: usize,
     /// Words seen less often are left out. The default is 1,000 per 145 million tokens.
     pub min_count: Option<u64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { count: 500, min_count: None }
+    }
 }
 
 /// The pairs that change most between two levels.
@@ -129,12 +135,19 @@ impl Evaluation for Pairs {
     fn left_out(&self) -> &LeftOut {
         &self.left_out
     }
+
+    /// The share of rising pairs with the same tags.
+    fn score(&self) -> Option<Score> {
+        let share = self.rising.matches.first()?.share;
+        let items = self.rising.pairs.len();
+        Some(Score { measure: "exact matches", value: share, interval: Some(stats::wilson(share, items)), items })
+    }
 }
 
 /// Finds the pairs that change most from `below` to `level`, among the words of `tagging`, or else all words.
 pub fn evaluate(level: &Subject, below: &Subject, tagging: Option<&Tagging>, options: Options) -> Result<Pairs> {
     let vocabulary = &level.header().vocabulary;
-    let min_count = options.min_count.unwrap_or_else(|| scaled_floor(1000, vocabulary.counts().iter().sum()));
+    let min_count = options.min_count.unwrap_or_else(|| scaled_floor(1000, level.fewest_tokens()));
     let mut left_out = LeftOut::default();
     let listed: Vec<(WordId, &str)> = match tagging {
         Some(tagging) => tagging.tags(level, min_count, &mut left_out),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record::shared_items;
 use super::tagging::Tagging;
-use super::{Evaluation, LeftOut, Over, Subject, Test, stats};
+use super::{Evaluation, LeftOut, Over, Score, Subject, Test, stats};
 use crate::Result;
 use crate::algebra::{Matrix, dot_rows, vector};
 use crate::corpus::WordId;
@@ -20,6 +20,12 @@ use crate::corpus::WordId;
 pub struct Options {
     /// Words seen less often are left out.
     pub min_count: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { min_count: 5 }
+    }
 }
 
 /// How well a level sorts words by part of speech (Figure 4).
@@ -77,6 +83,10 @@ impl Evaluation for Pos {
 
     fn left_out(&self) -> &LeftOut {
         &self.left_out
+    }
+
+    fn score(&self) -> Option<Score> {
+        Some(Score { measure: "accuracy", value: self.accuracy, interval: Some(self.interval), items: self.words })
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{LeftOut, stats};
+use super::{LeftOut, Subject, stats};
 use crate::archive::{Level, LevelNumber, Settings};
 use crate::atomic;
 use crate::error::{At, Error, Result};
@@ -30,10 +30,26 @@ pub trait Evaluation: Serialize + DeserializeOwned {
     /// The gold items that were not scored.
     fn left_out(&self) -> &LeftOut;
 
+    /// The one number that sums the result up, if there is one.
+    fn score(&self) -> Option<Score>;
+
     /// The paired tests of this result against that of a `lower` level, for the same gold data and settings.
     fn tests_against(&self, _lower: &Self) -> Vec<Test> {
         Vec::new()
     }
+}
+
+/// The main score of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Score {
+    /// What it measures, such as `accuracy`.
+    pub measure: &'static str,
+    /// The score.
+    pub value: f64,
+    /// Its 95% interval.
+    pub interval: Option<[f64; 2]>,
+    /// How many items it is a score of.
+    pub items: usize,
 }
 
 /// Which data a result was scored on.
@@ -71,13 +87,19 @@ pub struct Record<T> {
     pub level: LevelNumber,
     /// The name of the level's file, without its folder.
     pub file: String,
+    /// The folder of that file. It is not saved, since a run may be moved.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
     /// The digest of the level's vectors.
     pub memory_digest: String,
     /// How the level was made.
     pub settings: Settings,
     /// The data that it was scored on.
     pub gold: Gold,
-    /// A digest of the gold data and the evaluation's settings. Results that share it belong on one curve.
+    /// If it was scored on the items that it has in common with other levels, a digest of their vocabularies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub common: Option<String>,
+    /// A digest of the gold data, the evaluation's settings and `common`. Results that share it belong on one curve.
     pub series: String,
     /// The scores.
     #[serde(flatten)]
@@ -86,24 +108,37 @@ pub struct Record<T> {
 
 impl<T: Evaluation> Record<T> {
     /// Describes the `result` of `level` on `gold`.
-    pub fn new(level: &Level, gold: &Gold, result: T) -> Self {
-        let series = digest(&(&gold.digest, result.options()))[..8].into();
+    pub fn new(subject: &Subject, gold: &Gold, result: T) -> Self {
+        let level = &subject.file;
+        let common = subject.common.clone();
+        let series = match &common {
+            None => digest(&(&gold.digest, result.options())),
+            Some(common) => digest(&(&gold.digest, result.options(), common)),
+        };
         Self {
             format_version: FORMAT_VERSION,
             evaluation: T::NAME.into(),
             level: level.header.settings.level,
             file: file_name(level.path()),
+            folder: Some(atomic::folder_of(level.path()).into()),
             memory_digest: level.memory_digest().into(),
             settings: level.header.settings.clone(),
             gold: gold.clone(),
-            series,
+            common,
+            series: series[..8].into(),
             result,
         }
     }
 
-    /// Stores the record under `run`, such as `eval/level-1.pos.brill-tags.5f0c12aa.json`, and returns where.
+    /// The name of the level's folder, as it was given.
+    pub fn run_name(&self) -> String {
+        self.folder.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default()
+    }
+
+    /// Stores the record beside its level, such as `eval/level-1.pos.brill-tags.5f0c12aa.json`, and returns where.
     /// It replaces only the same evaluation of the same level file.
-    pub fn save(&self, run: &Path) -> Result<PathBuf> {
+    pub fn save(&self) -> Result<PathBuf> {
+        let run = self.folder.as_ref().ok_or_else(|| Error::invalid("only the result of a level file can be saved"))?;
         let stem = |name: &str| -> String {
             Path::new(name).file_stem().unwrap_or_default().to_string_lossy().chars().take(48).collect()
         };
@@ -149,7 +184,8 @@ pub fn load<T: Evaluation>(run: &Path) -> Result<Vec<Record<T>>> {
             return Err(Error::file(&path, "another version of hololex saved this result; evaluate the level again"));
         }
         if label.evaluation == T::NAME {
-            records.push(serde_json::from_slice(&bytes).map_err(damaged)?);
+            let record: Record<T> = serde_json::from_slice(&bytes).map_err(damaged)?;
+            records.push(Record { folder: Some(run.into()), ..record });
         }
     }
     records.sort_by_key(|record| (record.gold.name.clone(), record.series.clone(), record.level, record.file.clone()));
@@ -218,10 +254,11 @@ pub struct Comparison {
     pub test: Test,
 }
 
-/// The tests between each record and the one before it, where both are of one series.
+/// The tests between each record and the one before it, where both are of one series and one folder.
 pub fn between_levels<'a, T: Evaluation + 'a>(records: impl IntoIterator<Item = &'a Record<T>>) -> Vec<Comparison> {
     let records: Vec<_> = records.into_iter().collect();
-    let neighbours = records.windows(2).filter(|pair| pair[0].series == pair[1].series);
+    let neighbours =
+        records.windows(2).filter(|pair| pair[0].series == pair[1].series && pair[0].folder == pair[1].folder);
     let compare = |pair: &[&Record<T>]| {
         let (lower, upper) = (pair[0].level, pair[1].level);
         pair[1].result.tests_against(&pair[0].result).into_iter().map(move |test| Comparison { lower, upper, test })

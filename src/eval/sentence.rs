@@ -6,11 +6,16 @@ use super::exemplar::{self, Exemplars, Search, Sentences, Setup, Source, Trials}
 use super::order::{Frequency, frequencies};
 use super::record::shared_items;
 use super::stats::Estimate;
-use super::{Evaluation, LeftOut, Over, Subject, Test};
+use super::{Evaluation, LeftOut, Over, Score, Subject, Test};
 use crate::Result;
 
 /// The paper's two sentences.
 pub const CHOMSKY: [&str; 2] = ["colorless green ideas sleep furiously", "furiously sleep ideas green colorless"];
+
+/// [`CHOMSKY`], to rate.
+pub fn chomsky() -> Sentences {
+    Sentences::new("chomsky", CHOMSKY.map(String::from).into())
+}
 
 /// How a level rates some sentences (Figure 9).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +100,12 @@ impl Evaluation for Sentence {
 
     fn left_out(&self) -> &LeftOut {
         &self.left_out
+    }
+
+    /// The deviation of the first sentence.
+    fn score(&self) -> Option<Score> {
+        let deviation = self.items.first()?.deviation;
+        Some(Score { measure: "deviation", value: deviation.mean, interval: deviation.interval(), items: 1 })
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::record::shared_items;
-use super::{Evaluation, Gold, LeftOut, Over, Subject, Test, stats};
+use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
 use crate::Result;
 use crate::algebra::vector;
 use crate::text::table::{Column, Row, Table};
@@ -66,6 +66,10 @@ impl Evaluation for Similarity {
 
     fn left_out(&self) -> &LeftOut {
         &self.left_out
+    }
+
+    fn score(&self) -> Option<Score> {
+        Some(Score { measure: "spearman", value: self.spearman, interval: self.interval, items: self.pairs })
     }
 
     /// A correlation is the mean product of standardised ranks, so each pair has a share of it in each level.

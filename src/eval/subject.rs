@@ -18,6 +18,10 @@ pub struct Subject {
     units: Matrix,
     /// For each row, whether its values differ. A constant row, such as one of zeros, says nothing about its word.
     varies: Vec<bool>,
+    /// The levels that must have a word too, for it to be scored.
+    peers: Vec<Header>,
+    /// A digest of their vocabularies.
+    pub(super) common: Option<String>,
 }
 
 /// Why a word cannot be scored.
@@ -26,6 +30,7 @@ pub(super) enum Lack {
     Absent,
     Rare(u64),
     Constant,
+    NotCommon,
 }
 
 impl fmt::Display for Lack {
@@ -34,6 +39,7 @@ impl fmt::Display for Lack {
             Self::Absent => write!(f, "word not in the level"),
             Self::Rare(floor) => write!(f, "word seen fewer than {floor} times"),
             Self::Constant => write!(f, "word with a constant vector"),
+            Self::NotCommon => write!(f, "word that another of the levels lacks"),
         }
     }
 }
@@ -45,7 +51,29 @@ impl Subject {
         let mut units = file.memory()?;
         let scale = |row: &mut [f32]| row.iter().any(|&value| value != row[0]) && vector::normalize(row);
         let varies = units.par_rows_mut().map(scale).collect();
-        Ok(Self { file, units, varies })
+        Ok(Self { file, units, varies, peers: Vec::new(), common: None })
+    }
+
+    /// The same level, without the words that any of `peers` lacks.
+    pub(super) fn among(self, peers: Vec<Header>, common: Option<String>) -> Self {
+        Self { peers, common, ..self }
+    }
+
+    /// Whether each peer has `word`, in a row that `fits`.
+    fn peers_have(&self, word: &str, fits: impl Fn(&Header, WordId) -> bool) -> bool {
+        self.peers.iter().all(|peer| peer.find(word).is_some_and(|id| fits(peer, id)))
+    }
+
+    /// Whether a word is among the `count` most frequent, here and in each peer.
+    pub(super) fn is_among_commonest(&self, id: WordId, count: usize) -> bool {
+        id.index() < count && self.header().usable(id, 1) && self.peers_have(self.word(id), |_, id| id.index() < count)
+    }
+
+    /// The tokens in the smallest corpus of this level and its peers, so that a floor scaled by it is the same for all.
+    pub(super) fn fewest_tokens(&self) -> u64 {
+        let tokens = |header: &Header| header.vocabulary.counts().iter().sum();
+        let counted = self.peers.iter().filter(|peer| peer.settings.counted);
+        counted.map(tokens).min().unwrap_or_else(|| tokens(self.header()))
     }
 
     pub(super) fn header(&self) -> &Header {
@@ -84,6 +112,8 @@ impl Subject {
             Err(Lack::Rare(min_count))
         } else if !self.varies[id.index()] {
             Err(Lack::Constant)
+        } else if !self.peers_have(text, |peer, id| peer.usable(id, min_count)) {
+            Err(Lack::NotCommon)
         } else {
             Ok(id)
         }

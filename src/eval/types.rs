@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::tagging::{Counts, Tagging};
-use super::{Evaluation, LeftOut, Subject, stats};
+use super::{Evaluation, LeftOut, Score, Subject, stats};
 use crate::algebra::{Buffer, Matrix, dot_rows};
 use crate::corpus::WordId;
 use crate::{Error, Result};
@@ -24,6 +24,12 @@ const BLOCK: usize = 192;
 pub struct Options {
     /// Words seen less often are left out.
     pub min_count: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { min_count: 1 }
+    }
 }
 
 /// How well a level's cosines follow those of CCG types (Figure 5).
@@ -63,6 +69,10 @@ impl Evaluation for Types {
 
     fn left_out(&self) -> &LeftOut {
         &self.left_out
+    }
+
+    fn score(&self) -> Option<Score> {
+        Some(Score { measure: "spearman", value: self.spearman, interval: None, items: self.words })
     }
 }
 

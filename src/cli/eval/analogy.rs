@@ -18,7 +18,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     questions: PathBuf,
     /// Ask about, and answer with, only this many of the most frequent words
-    #[arg(long, value_name = "N", default_value_t = 300_000, value_parser = up_to(u32::MAX.into()))]
+    #[arg(long, value_name = "N", default_value_t = analogy::Options::default().max_words)]
+    #[arg(value_parser = up_to(u32::MAX.into()))]
     max_words: usize,
     #[command(flatten)]
     job: Job,

@@ -25,13 +25,14 @@ pub struct Model {
     #[arg(long, value_name = "N", conflicts_with = "exemplars")]
     min_count: Option<u64>,
     /// How many samples to draw. There is one if it takes all exemplars
-    #[arg(long, value_name = "N", default_value_t = 50, value_parser = up_to(1000))]
+    #[arg(long, value_name = "N", default_value_t = Options::default().samples, value_parser = up_to(1000))]
     samples: usize,
     /// The exemplars in a sample
-    #[arg(long, value_name = "N", default_value_t = 125_000, value_parser = up_to(u32::MAX.into()))]
+    #[arg(long, value_name = "N", default_value_t = Options::default().sample_size)]
+    #[arg(value_parser = up_to(u32::MAX.into()))]
     sample_size: usize,
     /// The seed of the samples
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
     /// Use the echo, all exemplars weighted by their cosine to this power, instead of the best exemplar
     #[arg(long, value_name = "POWER", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
@@ -40,10 +41,10 @@ pub struct Model {
     #[arg(long)]
     ngrams_only: bool,
     /// Try all orders of sentences of up to this many words, at most 9. Longer ones get a beam search
-    #[arg(long, value_name = "WORDS", default_value_t = 8, value_parser = up_to(9))]
+    #[arg(long, value_name = "WORDS", default_value_t = Options::default().exhaustive, value_parser = up_to(9))]
     exhaustive: usize,
     /// How many beginnings a beam search keeps
-    #[arg(long, value_name = "N", default_value_t = 128, value_parser = up_to(100_000))]
+    #[arg(long, value_name = "N", default_value_t = Options::default().beam, value_parser = up_to(100_000))]
     beam: usize,
 }
 

@@ -7,12 +7,11 @@ use clap::builder::RangedU64ValueParser;
 use serde_json::json;
 
 use super::cells::{probability, row, section};
+use crate::Result;
 use crate::archive::foreign::spreadsheet::{Cell, write_row};
-use crate::archive::levels_in;
 use crate::atomic;
 use crate::cli::output;
-use crate::eval::{Evaluation, Gold, Over, Record, Subject, between_levels};
-use crate::{Error, Result};
+use crate::eval::{Batch, Evaluation, Gold, Over, Record, Subject, between_levels};
 
 /// Takes one row of the per-item CSV.
 pub type Lister<'a> = &'a mut dyn FnMut(&[Cell]) -> io::Result<()>;
@@ -34,9 +33,9 @@ pub trait Shown: Evaluation {
 
 #[derive(clap::Args)]
 pub struct Job {
-    /// A level file, or a run's folder for all its levels
-    #[arg(value_name = "LEVEL|RUN")]
-    pub path: PathBuf,
+    /// Level files, or runs' folders for all their levels. Several are scored on the items that all have
+    #[arg(value_name = "LEVEL|RUN", required = true)]
+    paths: Vec<PathBuf>,
     /// Print JSON instead of tables
     #[arg(long, help_heading = "Output")]
     json: bool,
@@ -54,61 +53,70 @@ impl Job {
         self.csv.is_some() || self.save
     }
 
-    /// The level files, lowest first.
-    pub fn levels(&self) -> Result<Vec<PathBuf>> {
-        let levels = levels_in(&self.path)?;
-        if levels.is_empty() {
-            return Err(Error::file(&self.path, "the folder has no level files, such as level-1.h5"));
+    /// Opens the levels, once it is clear that the results can be written. The command also reads `inputs`.
+    pub fn open<T: Shown>(&self, inputs: &[&Path]) -> Result<Batch> {
+        if let Some(csv) = &self.csv {
+            let earlier = || !csv.is_file() || atomic::is_marked(csv, &format!("level,{}\n", T::COLUMNS));
+            let refusal = "this file is not an earlier --csv of this evaluation; remove it, or give another name";
+            atomic::check_output(csv, inputs.iter().copied(), earlier, refusal)?;
         }
-        Ok(levels)
+        Batch::open(&self.paths)
     }
 
-    /// Evaluates every level. `inputs` are the other files that the command reads.
+    /// Evaluates every level, and gives out the results.
     pub fn run<T: Shown>(
         &self,
         inputs: &[&Path],
         gold: &Gold,
         evaluate: impl FnMut(&Subject) -> Result<T>,
     ) -> Result<()> {
-        self.run_on(&self.levels()?, inputs, gold, evaluate)
+        self.give_out(self.open::<T>(inputs)?.score(gold, evaluate))
     }
 
-    /// Evaluates some of the levels.
-    pub fn run_on<T: Shown>(
-        &self,
-        levels: &[PathBuf],
-        inputs: &[&Path],
-        gold: &Gold,
-        mut evaluate: impl FnMut(&Subject) -> Result<T>,
-    ) -> Result<()> {
-        if let Some(csv) = &self.csv {
-            let earlier = || !csv.is_file() || atomic::is_marked(csv, &format!("level,{}\n", T::COLUMNS));
-            let refusal = "this file is not an earlier --csv of this evaluation; remove it, or give another name";
-            atomic::check_output(csv, inputs.iter().copied(), earlier, refusal)?;
-        }
+    /// Saves each result as it comes, and then lists and prints them all.
+    pub fn give_out<T: Shown>(&self, results: impl Iterator<Item = Result<Record<T>>>) -> Result<()> {
         let mut records = Vec::new();
-        for path in levels {
-            let level = Subject::open(path)?;
-            let record = Record::new(&level.file, gold, evaluate(&level)?);
+        for record in results {
+            let record = record?;
             if self.save {
-                eprintln!("saved {}", record.save(atomic::folder_of(path))?.display());
+                eprintln!("saved {}", record.save()?.display());
             }
             records.push(record);
         }
         if let Some(csv) = &self.csv {
             write_csv(csv, &records)?;
         }
-        if self.json { self.print_json(&records) } else { print_tables(&records) }
+        if self.json {
+            return self.print_json(&records);
+        }
+        let runs: Vec<_> = records.chunk_by(|a, b| a.folder == b.folder).collect();
+        for (number, run) in runs.iter().enumerate() {
+            if runs.len() > 1 {
+                let gap = if number > 0 { "\n" } else { "" };
+                output::line(format!("{gap}== {}", run[0].run_name()))?;
+            }
+            print_tables(run)?;
+        }
+        Ok(())
     }
 
     fn print_json<T: Shown>(&self, records: &[Record<T>]) -> Result<()> {
-        let mut levels: Vec<_> = records.iter().map(|record| json!(record)).collect();
-        for level in levels.iter_mut().filter(|_| !T::ITEMS_IN_JSON).filter_map(|level| level.as_object_mut()) {
-            level.shift_remove("items");
+        let mut levels = Vec::new();
+        for record in records {
+            let mut level = json!(record);
+            if let Some(keys) = level.as_object_mut() {
+                if !T::ITEMS_IN_JSON {
+                    keys.shift_remove("items");
+                }
+                if self.paths.len() > 1 {
+                    keys.shift_insert(0, "run".into(), record.run_name().into());
+                }
+            }
+            levels.push(level);
         }
-        match self.path.is_dir() {
-            true => output::json(&json!({ "levels": levels, "tests": between_levels(records) })),
-            false => output::json(&levels[0]),
+        match self.paths.as_slice() {
+            [path] if !path.is_dir() => output::json(&levels[0]),
+            _ => output::json(&json!({ "levels": levels, "tests": between_levels(records) })),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! `hololex eval`.
 
+mod all;
 mod analogy;
 mod cells;
 mod exemplars;
@@ -15,6 +16,7 @@ use crate::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    All(all::Args),
     Pos(pos::Args),
     Pairs(pairs::Args),
     Types(types::Args),
@@ -27,6 +29,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::All(args) => args.run(),
             Self::Pos(args) => args.run(),
             Self::Pairs(args) => args.run(),
             Self::Types(args) => args.run(),

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 
 use super::cells::{probability, row, score, section, table};
 use super::job::{Job, Lister, Shown, up_to};
+use crate::Result;
+use crate::archive::Level;
 use crate::archive::foreign::spreadsheet::Cell;
-use crate::archive::{Level, LevelNumber, level_path};
-use crate::atomic::folder_of;
 use crate::eval::pairs::{self, Direction, Match, Pair, Pairs, Tally};
 use crate::eval::tagging::Tagging;
-use crate::eval::{Gold, Record, Subject};
-use crate::{Error, Result};
+use crate::eval::{Gold, Record};
 
 /// How many pairs of each direction are printed. The JSON and the CSV have all.
 const PAIRS_SHOWN: usize = 5;
@@ -30,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL")]
     below: Option<PathBuf>,
     /// How many pairs to find in each direction
-    #[arg(long, value_name = "N", default_value_t = 500, value_parser = up_to(1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = pairs::Options::default().count, value_parser = up_to(1_000_000))]
     count: usize,
     /// Leave out words seen less often [default: 1000 per 145 million tokens]
     #[arg(long, value_name = "N")]
@@ -43,36 +42,13 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let tagging = self.tags.as_deref().map(|tags| Tagging::read_tags(tags, self.xpos)).transpose()?;
         let gold = tagging.as_ref().map_or_else(|| Gold::new("untagged", &()), |tagging| tagging.gold.clone());
-        let mut levels = self.job.levels()?;
-        let lowest = levels[0].clone();
-        if levels.len() > 1 && self.below.is_none() {
-            levels.remove(0);
-        }
         let options = pairs::Options { count: self.count, min_count: self.min_count };
-        self.job.run_on(&levels, self.tags.as_deref().as_slice(), &gold, |level| {
-            let below = match &self.below {
-                Some(below) if level.file.path() == lowest => Subject::open(below)?,
-                _ => level_below(&level.file)?,
-            };
-            pairs::evaluate(level, &below, tagging.as_ref(), options)
-        })
+        let batch = self.job.open::<Pairs>(self.tags.as_deref().as_slice())?;
+        let below = self.below.as_ref().map(Level::open).transpose()?;
+        self.job.give_out(batch.score_steps(&gold, below.as_ref(), |level, below| {
+            pairs::evaluate(level, below, tagging.as_ref(), options)
+        }))
     }
-}
-
-/// The level that `level` was trained on, from the same folder.
-fn level_below(level: &Level) -> Result<Subject> {
-    let settings = &level.header.settings;
-    let fault = |cause: &str| Error::file(level.path(), format!("{cause}; name the level to compare with in --below"));
-    let number = settings.level.0.checked_sub(1).ok_or_else(|| fault("level 0 has no level below"))?;
-    let path = level_path(folder_of(level.path()), LevelNumber(number));
-    if !path.exists() {
-        return Err(fault(&format!("{} is missing", path.display())));
-    }
-    let below = Subject::open(&path)?;
-    if !settings.below_digest.is_empty() && settings.below_digest != below.file.memory_digest() {
-        return Err(fault(&format!("it was not trained on {}", path.display())));
-    }
-    Ok(below)
 }
 
 fn directions(pairs: &Pairs) -> [(&'static str, &Direction); 2] {

@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long)]
     xpos: bool,
     /// Leave out words seen less often
-    #[arg(long, value_name = "N", default_value_t = 5)]
+    #[arg(long, value_name = "N", default_value_t = pos::Options::default().min_count)]
     min_count: u64,
     #[command(flatten)]
     job: Job,

@@ -10,13 +10,17 @@ use crate::Result;
 use crate::archive::foreign::spreadsheet::Cell;
 use crate::eval::Record;
 use crate::eval::exemplar::Sentences;
-use crate::eval::sentence::{self, CHOMSKY, Contrast, Item, Sentence};
+use crate::eval::sentence::{self, Contrast, Item, Sentence};
 
 /// Rate given sentences among all orders of their words (Experiment 4)
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  hololex eval sentence run --corpus novels.corpus \"old dogs bark\" \"bark dogs old\""
 )]
+// The sentences follow the level, so there can be only one.
+#[command(mut_arg("paths", |paths| {
+    paths.num_args(1).action(clap::ArgAction::Set).help("A level file, or a run's folder for all its levels")
+}))]
 pub struct Args {
     #[command(flatten)]
     job: Job,
@@ -34,7 +38,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let sentences = match &self.tests {
             Some(path) => Sentences::read(path)?,
-            None if self.sentences.is_empty() => Sentences::new("chomsky", CHOMSKY.map(String::from).into()),
+            None if self.sentences.is_empty() => sentence::chomsky(),
             None => Sentences::new("given", self.sentences),
         };
         let (source, options) = (self.model.source()?, self.model.options());

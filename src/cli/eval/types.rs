@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     supertags: PathBuf,
     /// Leave out words seen less often in the level's corpus
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = types::Options::default().min_count)]
     min_count: u64,
     #[command(flatten)]
     job: Job,

@@ -53,6 +53,12 @@ pub struct Options {
     pub beam: usize,
 }
 
+impl Default for Options {
+    fn default() -> Self {
+        Self { exponent: None, positions: true, samples: 50, sample_size: 125_000, seed: 0, exhaustive: 8, beam: 128 }
+    }
+}
+
 /// The model's settings, with where its exemplars came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {

@@ -91,7 +91,7 @@ impl<'a> Searcher<'a> {
                 let mut stream = random::stream(self.options.seed, "orders", "");
                 let mut shuffled = || {
                     let mut words = bag.to_vec();
-                    (1..words.len()).rev().for_each(|at| words.swap(at, random::below(&mut stream, at + 1)));
+                    random::shuffle(&mut stream, &mut words);
                     words
                 };
                 let mut sentences = vec![original.to_vec()];

@@ -74,11 +74,7 @@ fn gold_files_come_from_the_pinned_commit_and_are_converted() {
 #[test]
 fn every_file_that_the_evaluations_use_has_a_pinned_source() {
     let sources = fs::read_to_string(project("scripts/gold-sources.tsv")).unwrap();
-    let script = fs::read_to_string(project("slurm/evaluate.sh")).unwrap();
-    let used = script.lines().filter_map(|line| line.trim().strip_prefix("evaluate ")?.split(' ').nth(1));
-    let used = Vec::from_iter(used.filter(|file| file.contains('.')));
-    assert!(!used.is_empty());
-    for file in used {
+    for file in hololex::eval::suite::TASKS.iter().filter_map(|task| task.file) {
         let row = sources.lines().find(|row| row.starts_with(file)).expect(file);
         assert_eq!(row.split('\t').nth(3).unwrap().len(), 40, "{row}");
     }

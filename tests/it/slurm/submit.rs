@@ -110,7 +110,7 @@ fn evaluations_run_without_slurm_and_skip_absent_gold_files_by_name() {
     assert_mentions(&saved, &["level-0.order.", "level-1.order.", "level-1.pos."]);
 
     scratch.write("gold/men.txt", "");
-    assert_mentions(&fail(&mut evaluate), &["These evaluations failed", "level-1.h5: similarity on men.txt"]);
+    assert_mentions(&fail(&mut evaluate), &["These evaluations failed", "similarity on men.txt"]);
 }
 
 #[test]

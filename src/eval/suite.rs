@@ -1,0 +1,260 @@
+//! Every evaluation, with its default settings, on the published gold files.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use super::analogy::{self, Questions};
+use super::batch::level_below;
+use super::exemplar::{self, Sentences, Source};
+use super::similarity::{self, Ratings};
+use super::tagging::Tagging;
+use super::{Batch, Evaluation, Gold, Record, Score, Subject, order, pairs, pos, sentence, types};
+use crate::archive::{LevelNumber, level_path};
+use crate::atomic::folder_of;
+use crate::{Error, Result, Setting};
+
+/// An evaluation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// [`pos`].
+    Pos,
+    /// [`pairs`].
+    Pairs,
+    /// [`types`].
+    Types,
+    /// [`order`].
+    Order,
+    /// [`sentence`].
+    Sentence,
+    /// [`similarity`].
+    Similarity,
+    /// [`analogy`].
+    Analogy,
+}
+
+impl Kind {
+    /// Its [`Evaluation::NAME`].
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pos => pos::Pos::NAME,
+            Self::Pairs => pairs::Pairs::NAME,
+            Self::Types => types::Types::NAME,
+            Self::Order => order::Order::NAME,
+            Self::Sentence => sentence::Sentence::NAME,
+            Self::Similarity => similarity::Similarity::NAME,
+            Self::Analogy => analogy::Analogy::NAME,
+        }
+    }
+}
+
+impl FromStr for Kind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = TASKS.iter().find(|task| task.kind.name() == name);
+        found.map(|task| task.kind).ok_or_else(|| {
+            let mut names: Vec<&str> = TASKS.iter().map(|task| task.kind.name()).collect();
+            names.dedup();
+            Error::invalid(format!("no evaluation is called {name}; there are {}", names.join(", ")))
+        })
+    }
+}
+
+/// One evaluation on one gold file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Task {
+    /// The evaluation.
+    pub kind: Kind,
+    /// The name that `scripts/fetch-gold.sh` gives its gold file, if it needs one.
+    pub file: Option<&'static str>,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.file {
+            Some(file) => write!(f, "{} on {file}", self.kind.name()),
+            None => f.write_str(self.kind.name()),
+        }
+    }
+}
+
+/// All that the suite runs, in order.
+pub const TASKS: &[Task] = &[
+    Task { kind: Kind::Pos, file: Some("brill-tags.tsv") },
+    Task { kind: Kind::Pos, file: Some("kelly-words.txt") },
+    Task { kind: Kind::Pairs, file: Some("kelly-words.txt") },
+    Task { kind: Kind::Types, file: Some("pmb-supertags.tsv") },
+    Task { kind: Kind::Order, file: Some("kelly-ordering-sentences.txt") },
+    Task { kind: Kind::Sentence, file: None },
+    Task { kind: Kind::Similarity, file: Some("SimLex-999.txt") },
+    Task { kind: Kind::Similarity, file: Some("wordsim353.csv") },
+    Task { kind: Kind::Similarity, file: Some("men.txt") },
+    Task { kind: Kind::Analogy, file: Some("questions-words.txt") },
+];
+
+/// Where the suite's data is, and which part of it to run.
+#[derive(Clone, Debug, Default)]
+pub struct Suite {
+    /// The folder of gold files. A task whose file is not there is skipped.
+    pub gold: Option<PathBuf>,
+    /// The corpus that exemplars come from. By default it is the one that the levels' run keeps.
+    pub corpus: Option<PathBuf>,
+    /// The evaluations to run. With none, all are run.
+    pub only: Vec<Kind>,
+}
+
+/// What became of one task on one level.
+#[derive(Debug)]
+pub enum Outcome {
+    /// The result was saved.
+    Saved(Saved),
+    /// The task's data is not there, or the level cannot have a result. The text says which task, and why.
+    Skipped(String),
+    /// The task failed. The text says which, and why.
+    Failed(String),
+}
+
+/// A result that was saved.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Saved {
+    /// The level's file.
+    pub file: PathBuf,
+    /// The level's number.
+    pub level: LevelNumber,
+    /// [`Evaluation::NAME`].
+    pub evaluation: &'static str,
+    /// The data that it was scored on.
+    pub gold: Gold,
+    /// Its main score.
+    pub score: Option<Score>,
+    /// The file that has the whole result.
+    pub saved: PathBuf,
+}
+
+/// A task with its data read: it scores a level, and saves the result.
+type Scorer = Box<dyn Fn(&Subject) -> Result<Saved>>;
+
+fn scorer<T: Evaluation>(gold: Gold, evaluate: impl Fn(&Subject) -> Result<T> + 'static) -> Scorer {
+    Box::new(move |level| {
+        let record = Record::new(level, &gold, evaluate(level)?);
+        Ok(Saved {
+            saved: record.save()?,
+            file: level.file.path().into(),
+            level: record.level,
+            evaluation: T::NAME,
+            score: record.result.score(),
+            gold: record.gold,
+        })
+    })
+}
+
+impl Suite {
+    /// Runs each task on each level of `batch`, saves the results beside the levels, and tells `observe` of each
+    /// outcome as it comes. A task that fails does not stop the others.
+    pub fn run(&self, batch: &Batch, mut observe: impl FnMut(Outcome)) -> Result<()> {
+        if let Some(folder) = self.gold.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(Error::file(folder, "there is no such folder of gold files"));
+        }
+        let corpus = self.corpus.clone().or_else(|| batch.corpus());
+        let mut scorers = Vec::new();
+        for &task in TASKS.iter().filter(|task| self.only.is_empty() || self.only.contains(&task.kind)) {
+            match self.inputs(task, corpus.as_deref()) {
+                Err(lack) => observe(Outcome::Skipped(format!("{task}: {lack}"))),
+                Ok((file, corpus)) => match read(task.kind, &file, corpus) {
+                    Ok(scorer) => scorers.push((task, scorer)),
+                    Err(error) => observe(Outcome::Failed(format!("{task}: {error}"))),
+                },
+            }
+        }
+        // Levels are the outer loop, so that each is read once.
+        for level in batch.levels() {
+            let subject = batch.subject(level)?;
+            let name = level.path().display();
+            for (task, scorer) in &scorers {
+                if task.kind == Kind::Pairs && !has_trained_level_below(&subject) {
+                    continue;
+                }
+                if task.kind == Kind::Sentence
+                    && let Some(word) = sentence::CHOMSKY[0].split(' ').find(|word| subject.find(word, 1).is_err())
+                {
+                    observe(Outcome::Skipped(format!("{task}: {name} lacks the word {word:?}")));
+                    continue;
+                }
+                observe(match scorer(&subject) {
+                    Ok(saved) => Outcome::Saved(saved),
+                    Err(error) => Outcome::Failed(format!("{name}: {task}: {error}")),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// The gold file and the corpus of a task, each empty if it needs none, or what is lacking.
+    fn inputs<'a>(&self, task: Task, corpus: Option<&'a Path>) -> Result<(PathBuf, &'a Path), String> {
+        let file = match (task.file, &self.gold) {
+            (None, _) => PathBuf::new(),
+            (Some(_), None) => return Err(format!("name the folder of gold files in {}", Setting("gold"))),
+            (Some(name), Some(folder)) if folder.join(name).exists() => folder.join(name),
+            (Some(name), Some(folder)) => {
+                return Err(format!("there is no {} (scripts/fetch-gold.sh fetches it)", folder.join(name).display()));
+            }
+        };
+        if corpus.is_none() && matches!(task.kind, Kind::Order | Kind::Sentence) {
+            return Err(format!("name the corpus of exemplars in {}", Setting("corpus")));
+        }
+        Ok((file, corpus.unwrap_or(Path::new(""))))
+    }
+}
+
+/// Changes from level 0, which is random, say nothing.
+fn has_trained_level_below(level: &Subject) -> bool {
+    let number = level.header().settings.level.0;
+    number >= 2 && level_path(folder_of(level.file.path()), LevelNumber(number - 1)).exists()
+}
+
+/// Reads the data of one task.
+fn read(kind: Kind, file: &Path, corpus: &Path) -> Result<Scorer> {
+    Ok(match kind {
+        Kind::Pos => {
+            let tags = Tagging::read_tags(file, false)?;
+            scorer(tags.gold.clone(), move |level| pos::evaluate(level, &tags, pos::Options::default()))
+        }
+        Kind::Pairs => {
+            let tags = Tagging::read_tags(file, false)?;
+            scorer(tags.gold.clone(), move |level| {
+                pairs::evaluate(level, &level_below(&level.file)?, Some(&tags), pairs::Options::default())
+            })
+        }
+        Kind::Types => {
+            let counts = Tagging::read_types(file)?;
+            scorer(counts.gold.clone(), move |level| types::evaluate(level, &counts, types::Options::default(), true))
+        }
+        Kind::Order => {
+            let tests = Sentences::read(file)?;
+            let source = Source::corpus(corpus, None)?;
+            scorer(tests.gold.clone(), move |level| {
+                order::evaluate(level, &tests, &source, exemplar::Options::default())
+            })
+        }
+        Kind::Sentence => {
+            let sentences = sentence::chomsky();
+            let source = Source::corpus(corpus, None)?;
+            scorer(sentences.gold.clone(), move |level| {
+                sentence::evaluate(level, &sentences, &source, exemplar::Options::default())
+            })
+        }
+        Kind::Similarity => {
+            let ratings = Ratings::read(file)?;
+            scorer(ratings.gold.clone(), move |level| similarity::evaluate(level, &ratings))
+        }
+        Kind::Analogy => {
+            let questions = Questions::read(file)?;
+            scorer(questions.gold.clone(), move |level| {
+                analogy::evaluate(level, &questions, analogy::Options::default())
+            })
+        }
+    })
+}
