@@ -1,15 +1,24 @@
 //! Analogies (Mikolov et al. 2013): *a* is to *b* as *c* is to the other word nearest to `b - a + c`, in unit vectors.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::record::shared_items;
+use super::comparison::shared_items;
 use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
+use crate::Result;
 use crate::corpus::WordId;
 use crate::query::{Probe, nearest};
-use crate::text::table::Table;
-use crate::{Error, Result};
+use crate::table::{Column, Table};
+
+const COLUMNS: [Column; 5] = [
+    Column::word(&["a", "word1"]),
+    Column::word(&["b", "word2"]),
+    Column::word(&["c", "word3"]),
+    Column::word(&["d", "word4"]),
+    Column::SECTION,
+];
 
 /// Questions, each with the name of its section.
 pub struct Questions {
@@ -19,27 +28,24 @@ pub struct Questions {
 }
 
 impl Questions {
-    /// Reads rows of four words. A row such as `: family` begins a section.
-    pub fn read(path: &Path) -> Result<Self> {
-        let table = Table::read(path, 4)?;
-        let (mut section, mut questions) = (None, Vec::new());
-        // Whatever stands above a first section near the top is a title or a heading.
-        let start = table.rows.iter().take(4).position(|row| row.cells[0].starts_with(':'));
-        let start = start.or_else(|| table.rows.iter().position(|row| row.cells.len() >= 4)).unwrap_or(0);
-        let titles = if table.rows[..start].iter().filter(|row| row.cells.len() == 4).count() > 1 { 0 } else { start };
-        for row in &table.rows[titles..] {
-            if let Some(name) = row.cells.join(" ").strip_prefix(':') {
-                section = Some(name.trim().to_owned());
-                continue;
-            }
-            let words = <[String; 4]>::try_from(row.cells.clone()).ok().filter(|words| !words.contains(&String::new()));
-            let words = words.ok_or_else(|| table.fault(row, "a question is four words, and a section is `: name`"))?;
-            questions.push((section.clone().unwrap_or_else(|| "unnamed".into()), words));
+    /// Questions, each with the name of its section, under a name for results to show. The last word is the answer.
+    pub fn new(name: impl AsRef<Path>, questions: Vec<(String, [String; 4])>) -> Self {
+        Self { gold: Gold::new(name, &questions), questions }
+    }
+
+    /// Reads rows of four words. A row such as `: family` begins a section. `columns` is empty, or names the four
+    /// words' columns, and perhaps one of sections.
+    pub fn read(path: &Path, columns: &[String]) -> Result<Self> {
+        let table = Table::read(path, &COLUMNS, columns)?;
+        let mut rows = Vec::new();
+        for row in &table.rows {
+            let words = [table.text(row, 0)?, table.text(row, 1)?, table.text(row, 2)?, table.text(row, 3)?];
+            let section = if row.cells[4].is_empty() { "unnamed" } else { &row.cells[4] };
+            rows.push((section.into(), words.map(String::from)));
         }
-        if questions.is_empty() {
-            return Err(Error::file(path, "the file has no questions"));
-        }
-        Ok(Self { gold: Gold::new(path, &questions), questions })
+        let mut questions = Self::new(path, rows);
+        questions.gold.read_as(table.account);
+        Ok(questions)
     }
 }
 
@@ -99,6 +105,28 @@ pub struct Item {
     pub correct: bool,
 }
 
+impl Analogy {
+    fn of(options: Options, items: Vec<Item>, left_out: LeftOut) -> Option<Self> {
+        if items.is_empty() {
+            return None;
+        }
+        let share = |items: &[Item]| items.iter().filter(|item| item.correct).count() as f64 / items.len() as f64;
+        let mut sections = Vec::new();
+        for items in items.chunk_by(|a, b| a.section == b.section) {
+            sections.push(Section { name: items[0].section.clone(), questions: items.len(), accuracy: share(items) });
+        }
+        let accuracy = share(&items);
+        let interval = stats::wilson(accuracy, items.len());
+        Some(Self { options, accuracy, interval, questions: items.len(), left_out, sections, items })
+    }
+}
+
+impl Item {
+    fn name(&self) -> String {
+        self.words.join(" ")
+    }
+}
+
 impl Evaluation for Analogy {
     const NAME: &str = "analogy";
 
@@ -114,6 +142,16 @@ impl Evaluation for Analogy {
         Some(Score { measure: "accuracy", value: self.accuracy, interval: Some(self.interval), items: self.questions })
     }
 
+    fn item_names(&self) -> Vec<String> {
+        self.items.iter().map(Item::name).collect()
+    }
+
+    fn narrowed(&self, kept: &HashSet<String>) -> Option<Self> {
+        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
+        let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
+        Self::of(self.options, items, left_out)
+    }
+
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
         let both = shared_items(&self.items, &lower.items, |item| &item.words);
         let scores = both.iter().map(|(upper, lower)| (upper.correct.into(), lower.correct.into()));
@@ -126,7 +164,9 @@ pub fn evaluate(level: &Subject, questions: &Questions, options: Options) -> Res
     let vocabulary = &level.header().vocabulary;
     let candidates: Vec<bool> = vocabulary.ids().map(|id| level.is_among_commonest(id, options.max_words)).collect();
     let allowed = |id: WordId| candidates[id.index()];
-    let (mut left_out, mut asked, mut probes) = (LeftOut::default(), Vec::new(), Vec::new());
+    let mut left_out = LeftOut::default();
+    let mut asked = Vec::new();
+    let mut probes = Vec::new();
     for (section, words) in &questions.questions {
         let Some(ids) = level.find_all(words, &mut left_out) else { continue };
         if let Some(&rare) = ids.iter().find(|&&id| !allowed(id)) {
@@ -136,19 +176,12 @@ pub fn evaluate(level: &Subject, questions: &Questions, options: Options) -> Res
         probes.push(Probe::analogy([ids[0], ids[1], ids[2]].map(|id| (id, level.unit(id)))));
         asked.push((section, words, ids[3]));
     }
-    if asked.is_empty() {
-        return Err(level.too_few("no question can be answered", &left_out));
-    }
     let mut items = Vec::new();
     for ((section, words, right), found) in asked.into_iter().zip(nearest(level.units(), &probes, 1, allowed)) {
         let answer = found.first().map(|neighbour| neighbour.id);
-        let (correct, answer) = (answer == Some(right), answer.map_or("", |id| level.word(id)).into());
+        let correct = answer == Some(right);
+        let answer = answer.map_or("", |id| level.word(id)).into();
         items.push(Item { section: section.clone(), words: words.clone(), answer, correct });
     }
-    let share = |items: &[Item]| items.iter().filter(|item| item.correct).count() as f64 / items.len() as f64;
-    let section =
-        |items: &[Item]| Section { name: items[0].section.clone(), questions: items.len(), accuracy: share(items) };
-    let (accuracy, sections) = (share(&items), items.chunk_by(|a, b| a.section == b.section).map(section).collect());
-    let interval = stats::wilson(accuracy, items.len());
-    Ok(Analogy { options, accuracy, interval, questions: items.len(), left_out, sections, items })
+    Analogy::of(options, items, left_out.clone()).ok_or_else(|| level.too_few("no question can be answered", &left_out))
 }

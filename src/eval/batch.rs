@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::record::digest;
+use super::gold::digest;
 use super::{Evaluation, Gold, Record, Subject};
 use crate::archive::{Header, Level, LevelNumber, level_path, levels_in};
 use crate::atomic::folder_of;

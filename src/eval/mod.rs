@@ -4,9 +4,9 @@
 //! from and can be saved, so that separate jobs score the levels and [`load`] and [`between_levels`] join them later.
 //!
 //! ```no_run
-//! use hololex::eval::{self, order::Order};
+//! use hololex::eval::{self, order::WordOrder};
 //!
-//! let records = eval::load::<Order>("run".as_ref())?;
+//! let records = eval::load::<WordOrder>("run".as_ref())?;
 //! for comparison in eval::between_levels(&records) {
 //!     println!("level {} against {}: p = {}", comparison.upper, comparison.lower, comparison.test.p);
 //! }
@@ -15,7 +15,10 @@
 
 pub mod analogy;
 mod batch;
+mod comparison;
+mod evaluation;
 pub mod exemplar;
+mod gold;
 pub mod order;
 pub mod pairs;
 pub mod pos;
@@ -28,9 +31,24 @@ pub mod suite;
 pub mod tagging;
 pub mod types;
 
+use std::ops::RangeInclusive;
+
+use crate::{Error, Result, Setting};
 pub use batch::Batch;
-pub use record::{Comparison, Evaluation, Gold, Over, Record, Score, Test, between_levels, load};
+pub use comparison::{Comparison, Over, Test, between_levels, keep_common_items};
+pub use evaluation::{Evaluation, Score};
+pub use gold::Gold;
+pub use record::{Record, load};
 pub use subject::{LeftOut, Omission, Subject};
+
+/// Refuses a `value` of `setting` that is outside `range`.
+fn check_range(setting: &'static str, value: usize, range: RangeInclusive<usize>) -> Result<()> {
+    if !range.contains(&value) {
+        let cause = format!("{} must be from {} to {}, not {value}", Setting(setting), range.start(), range.end());
+        return Err(Error::invalid(cause));
+    }
+    Ok(())
+}
 
 /// The frequency floor for a corpus of `tokens` that matches `floor` in the paper's corpus of 145 million.
 fn scaled_floor(floor: u64, tokens: u64) -> u64 {

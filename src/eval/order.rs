@@ -1,19 +1,19 @@
 //! Experiment 3: putting a sentence's words back in order with the exemplar model.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::exemplar::{self, Exemplars, Search, Sentences, Setup, Source, Trial, Trials};
-use super::record::shared_items;
+use super::comparison::shared_items;
+use super::exemplar::{self, ExemplarSource, Exemplars, Search, Sentences, Setup, Trial, Trials};
 use super::stats::{self, Estimate};
 use super::{Evaluation, LeftOut, Over, Score, Subject, Test};
 use crate::Result;
 
 /// How well a level orders words (Figures 6 to 8).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Order {
+pub struct WordOrder {
     /// The settings.
     pub options: Setup,
     /// The share of tests put in their original order, over all samples.
@@ -118,7 +118,34 @@ pub(super) fn frequencies(trials: &[Trial], pick: fn(&Trial) -> &[String]) -> Ve
     found
 }
 
-impl Evaluation for Order {
+impl WordOrder {
+    fn of(options: Setup, exemplars: Exemplars, samples: Vec<Scores>, items: Vec<Item>, left_out: LeftOut) -> Self {
+        let over_items = Estimates::over(items.iter().map(|item| item.scores));
+        let accuracy = over_items.accuracy.mean;
+        Self {
+            options,
+            accuracy,
+            interval: stats::wilson(accuracy, items.len()),
+            tests: items.len(),
+            beam_searched: items.iter().filter(|item| item.search == Search::Beam).count(),
+            left_out,
+            exemplars,
+            over_samples: Estimates::over(samples.iter().copied()),
+            over_items,
+            edit_distance_of_errors: (accuracy < 1.0).then(|| over_items.edit_distance.mean / (1.0 - accuracy)),
+            samples,
+            items,
+        }
+    }
+}
+
+impl Item {
+    fn name(&self) -> String {
+        self.sentence.clone()
+    }
+}
+
+impl Evaluation for WordOrder {
     const NAME: &str = "order";
 
     fn options(&self) -> impl Serialize {
@@ -131,6 +158,21 @@ impl Evaluation for Order {
 
     fn score(&self) -> Option<Score> {
         Some(Score { measure: "accuracy", value: self.accuracy, interval: Some(self.interval), items: self.tests })
+    }
+
+    fn item_names(&self) -> Vec<String> {
+        self.items.iter().map(Item::name).collect()
+    }
+
+    /// Only the means over all tests are kept for each sample, so the narrowed result counts as one sample.
+    fn narrowed(&self, kept: &HashSet<String>) -> Option<Self> {
+        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
+        let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
+        if items.is_empty() {
+            return None;
+        }
+        let samples = vec![Estimates::over(items.iter().map(|item| item.scores)).means()];
+        Some(Self::of(self.options.clone(), self.exemplars.clone(), samples, items, left_out))
     }
 
     /// Tests over samples need the same tests and the same samples at both levels, and more than one sample.
@@ -153,7 +195,12 @@ impl Evaluation for Order {
 }
 
 /// Orders the words of each of `tests`, once for each sample of exemplars from `source`.
-pub fn evaluate(level: &Subject, tests: &Sentences, source: &Source, options: exemplar::Options) -> Result<Order> {
+pub fn evaluate(
+    level: &Subject,
+    tests: &Sentences,
+    source: &ExemplarSource,
+    options: exemplar::Options,
+) -> Result<WordOrder> {
     let (scored, exemplars, left_out) = exemplar::run(level, tests, source, options)?;
     let scores: Vec<Vec<Scores>> =
         scored.iter().map(|test| test.trials.iter().map(|trial| Scores::of(trial, &test.words)).collect()).collect();
@@ -168,20 +215,5 @@ pub fn evaluate(level: &Subject, tests: &Sentences, source: &Source, options: ex
         exemplars: frequencies(&test.trials, |trial| &trial.exemplar),
     };
     let items: Vec<Item> = scored.iter().zip(&scores).map(item).collect();
-    let over_items = Estimates::over(items.iter().map(|item| item.scores));
-    let accuracy = over_items.accuracy.mean;
-    Ok(Order {
-        options: source.setup(options),
-        accuracy,
-        interval: stats::wilson(accuracy, items.len()),
-        tests: items.len(),
-        beam_searched: items.iter().filter(|item| item.search == Search::Beam).count(),
-        left_out,
-        exemplars,
-        over_samples: Estimates::over(samples.iter().copied()),
-        over_items,
-        edit_distance_of_errors: (accuracy < 1.0).then(|| over_items.edit_distance.mean / (1.0 - accuracy)),
-        samples,
-        items,
-    })
+    Ok(WordOrder::of(source.setup(options), exemplars, samples, items, left_out))
 }

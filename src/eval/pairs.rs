@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::tagging::{OR, Tagging};
-use super::{Evaluation, LeftOut, Score, Subject, scaled_floor, stats};
+use super::{Evaluation, Gold, LeftOut, Score, Subject, check_range, scaled_floor, stats};
 use crate::Result;
 use crate::algebra::{Matrix, dot_rows, vector};
 use crate::archive::LevelNumber;
@@ -144,8 +144,14 @@ impl Evaluation for Pairs {
     }
 }
 
+/// What a result of [`evaluate`] was scored on.
+pub fn gold(tagging: Option<&Tagging>) -> Gold {
+    tagging.map_or_else(|| Gold::new("untagged", &()), |tagging| tagging.gold.clone())
+}
+
 /// Finds the pairs that change most from `below` to `level`, among the words of `tagging`, or else all words.
 pub fn evaluate(level: &Subject, below: &Subject, tagging: Option<&Tagging>, options: Options) -> Result<Pairs> {
+    check_range("count", options.count, 1..=1_000_000)?;
     let vocabulary = &level.header().vocabulary;
     let min_count = options.min_count.unwrap_or_else(|| scaled_floor(1000, level.fewest_tokens()));
     let mut left_out = LeftOut::default();
@@ -156,7 +162,9 @@ pub fn evaluate(level: &Subject, below: &Subject, tagging: Option<&Tagging>, opt
             vocabulary.words().iter().filter_map(find).map(|id| (id, "")).collect()
         }
     };
-    let (mut upper, mut lower, mut tags) = (Vec::new(), Vec::new(), Vec::new());
+    let mut upper = Vec::new();
+    let mut lower = Vec::new();
+    let mut tags = Vec::new();
     for (id, tag) in listed {
         let Ok(id_below) = below.find(level.word(id), 1) else {
             left_out.note("word not in the level below", level.word(id));
@@ -169,7 +177,8 @@ pub fn evaluate(level: &Subject, below: &Subject, tagging: Option<&Tagging>, opt
     if upper.len() < 2 {
         return Err(level.too_few("fewer than two words can be paired", &left_out));
     }
-    let (after, before) = (level.gather(&upper), below.gather(&lower));
+    let after = level.gather(&upper);
+    let before = below.gather(&lower);
     let chances = tagging.map(|_| chances(&tags));
     let [rising, falling] = extremes(&after, &before, options.count.min(upper.len() / 2), CANDIDATES).map(|found| {
         let pair = |[i, j]: [usize; 2]| Pair {
@@ -187,7 +196,8 @@ pub fn evaluate(level: &Subject, below: &Subject, tagging: Option<&Tagging>, opt
         };
         Direction { matches: chances.iter().flatten().map(tally).collect(), pairs }
     });
-    let (below, below_digest) = (below.header().settings.level, below.file.memory_digest().into());
+    let below_digest = below.file.memory_digest().into();
+    let below = below.header().settings.level;
     Ok(Pairs { options, below, below_digest, min_count, words: upper.len(), left_out, rising, falling })
 }
 
@@ -233,7 +243,8 @@ fn extremes(after: &Matrix, before: &Matrix, count: usize, room: usize) -> [Vec<
         for ((candidates, found), free) in scan(after, before, &free, room).into_iter().zip(&mut found).zip(&mut free) {
             for [i, j] in candidates.into_iter().map(|(_, pair)| pair.map(|row| row as usize)) {
                 if found.len() < count && free[i] && free[j] {
-                    (free[i], free[j]) = (false, false);
+                    free[i] = false;
+                    free[j] = false;
                     found.push([i, j]);
                 }
             }
@@ -249,15 +260,18 @@ fn scan(after: &Matrix, before: &Matrix, free: &[Vec<bool>; 2], room: usize) -> 
     let starts = |from: usize| (from..rows).step_by(BLOCK);
     let blocks: Vec<_> = starts(0).flat_map(|top| starts(top).map(move |left| (top, left))).collect();
     blocks.into_par_iter().for_each(|(top, left)| {
-        let (height, width) = (BLOCK.min(rows - top), BLOCK.min(rows - left));
+        let height = BLOCK.min(rows - top);
+        let width = BLOCK.min(rows - left);
         let [after, before] = [after, before].map(|table| {
-            let (dim, mut cosines) = (table.width(), vec![0.0; height * width]);
+            let dim = table.width();
+            let mut cosines = vec![0.0; height * width];
             let part = |first: usize, len: usize| &table.values()[first * dim..][..len * dim];
             dot_rows(part(top, height), part(left, width), dim, &mut cosines);
             cosines
         });
         for ((list, free), sign) in lists.iter().zip(free).zip([1.0, -1.0]) {
-            let (floor, mut passed) = (list.lock().expect("no thread panicked").floor, Vec::new());
+            let floor = list.lock().expect("no thread panicked").floor;
+            let mut passed = Vec::new();
             for (i, (after, before)) in (top..).zip(after.chunks(width).zip(before.chunks(width))) {
                 for (j, (after, before)) in (left..).zip(after.iter().zip(before)) {
                     let change = sign * (after - before);
@@ -289,7 +303,8 @@ mod tests {
     #[test]
     fn a_short_list_of_candidates_finds_the_same_pairs() {
         let table = |seed| Matrix::from_fn(BLOCK + 9, 8, |row, out| random::word_vector(seed, &row.to_string(), out));
-        let (after, before) = (table(1), table(2));
+        let after = table(1);
+        let before = table(2);
         assert_eq!(extremes(&after, &before, 260, 40), extremes(&after, &before, 260, CANDIDATES));
     }
 }

@@ -3,12 +3,12 @@
 //! A tag's prototype is the sum of its words' unit vectors.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::record::shared_items;
+use super::comparison::shared_items;
 use super::tagging::Tagging;
 use super::{Evaluation, LeftOut, Over, Score, Subject, Test, stats};
 use crate::Result;
@@ -68,7 +68,38 @@ pub struct Item {
     pub leave_one_out: String,
 }
 
+impl Pos {
+    /// Sums up the answers. There must be some, and all must be among `tags`.
+    fn of(options: Options, tags: Vec<String>, items: Vec<Item>, left_out: LeftOut) -> Option<Self> {
+        let places: BTreeMap<&String, usize> = tags.iter().zip(0..).collect();
+        let mut confusion = vec![vec![0; tags.len()]; tags.len()];
+        for item in &items {
+            confusion[*places.get(&item.tag)?][*places.get(&item.predicted)?] += 1;
+        }
+        let commonest = confusion.iter().map(|row| row.iter().sum::<usize>()).max().filter(|&words| words > 0)?;
+        let words = items.len();
+        let share = |at: usize| items.iter().map(|item| item.scores()[at]).sum::<f64>() / words as f64;
+        Some(Self {
+            options,
+            accuracy: share(0),
+            interval: stats::wilson(share(0), words),
+            leave_one_out: share(1),
+            chance: 1.0 / tags.len() as f64,
+            commonest_share: commonest as f64 / words as f64,
+            words,
+            left_out,
+            tags,
+            confusion,
+            items,
+        })
+    }
+}
+
 impl Item {
+    fn name(&self) -> String {
+        self.word.clone()
+    }
+
     fn scores(&self) -> [f64; 2] {
         [&self.predicted, &self.leave_one_out].map(|answer| f64::from(*answer == self.tag))
     }
@@ -89,6 +120,17 @@ impl Evaluation for Pos {
         Some(Score { measure: "accuracy", value: self.accuracy, interval: Some(self.interval), items: self.words })
     }
 
+    fn item_names(&self) -> Vec<String> {
+        self.items.iter().map(Item::name).collect()
+    }
+
+    /// Each word keeps the answer that it got from the prototypes of all the level's words.
+    fn narrowed(&self, kept: &HashSet<String>) -> Option<Self> {
+        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
+        let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
+        Self::of(self.options, self.tags.clone(), items, left_out)
+    }
+
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
         let both = shared_items(&self.items, &lower.items, |item| &item.word);
         let test = |(at, measure): (usize, &str)| {
@@ -104,12 +146,15 @@ impl Evaluation for Pos {
 
 /// Classifies the words of `tagging`.
 pub fn evaluate(level: &Subject, tagging: &Tagging, options: Options) -> Result<Pos> {
-    let (mut left_out, mut by_tag) = (LeftOut::default(), BTreeMap::<&str, Vec<WordId>>::new());
+    let mut left_out = LeftOut::default();
+    let mut by_tag = BTreeMap::<&str, Vec<WordId>>::new();
     for (id, tag) in tagging.tags(level, options.min_count, &mut left_out) {
         by_tag.entry(tag).or_default().push(id);
     }
     let (mut classes, lone): (Vec<_>, Vec<_>) = by_tag.into_iter().partition(|(_, words)| words.len() > 1);
-    lone.iter().for_each(|(_, words)| left_out.note("the only word with its tag", level.word(words[0])));
+    for (_, words) in lone {
+        left_out.note("the only word with its tag", level.word(words[0]));
+    }
     if classes.len() < 2 {
         return Err(level.too_few("fewer than two tags have two words each", &left_out));
     }
@@ -119,26 +164,13 @@ pub fn evaluate(level: &Subject, tagging: &Tagging, options: Options) -> Result<
         classes.iter().enumerate().flat_map(|(tag, words)| words.iter().map(move |&id| (id, tag))).collect();
     words.sort_unstable();
 
-    let (mut confusion, mut items) = (vec![vec![0; tags.len()]; tags.len()], Vec::new());
+    let mut items = Vec::new();
     for (&(id, tag), answers) in words.iter().zip(classify(level, &classes, &words)) {
-        confusion[tag][answers[0]] += 1;
         let [predicted, leave_one_out] = answers.map(|answer| tags[answer].into());
         items.push(Item { word: level.word(id).into(), tag: tags[tag].into(), predicted, leave_one_out });
     }
-    let share = |at: usize| items.iter().map(|item| item.scores()[at]).sum::<f64>() / items.len() as f64;
-    Ok(Pos {
-        options,
-        accuracy: share(0),
-        interval: stats::wilson(share(0), items.len()),
-        leave_one_out: share(1),
-        chance: 1.0 / tags.len() as f64,
-        commonest_share: classes[0].len() as f64 / items.len() as f64,
-        words: items.len(),
-        left_out,
-        tags: tags.into_iter().map(String::from).collect(),
-        confusion,
-        items,
-    })
+    let tags = tags.into_iter().map(String::from).collect();
+    Ok(Pos::of(options, tags, items, left_out).expect("two tags have words"))
 }
 
 /// For each word and its class, the nearest class with the word in its prototype, and without.

@@ -1,15 +1,12 @@
-//! Results with their origin, their files under `RUN/eval/`, and the tests between levels.
+//! A result with its origin, and the file in which a run keeps it.
 
-use std::collections::HashMap;
 use std::fs;
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::{LeftOut, Subject, stats};
+use super::gold::{digest, file_name};
+use super::{Evaluation, Gold, Subject};
 use crate::archive::{Level, LevelNumber, Settings};
 use crate::atomic;
 use crate::error::{At, Error, Result};
@@ -18,63 +15,6 @@ use crate::error::{At, Error, Result};
 const FOLDER: &str = "eval";
 
 const FORMAT_VERSION: u32 = 1;
-
-/// The result of one evaluation on one level.
-pub trait Evaluation: Serialize + DeserializeOwned {
-    /// The subcommand.
-    const NAME: &str;
-
-    /// The settings that results must share to be compared.
-    fn options(&self) -> impl Serialize;
-
-    /// The gold items that were not scored.
-    fn left_out(&self) -> &LeftOut;
-
-    /// The one number that sums the result up, if there is one.
-    fn score(&self) -> Option<Score>;
-
-    /// The paired tests of this result against that of a `lower` level, for the same gold data and settings.
-    fn tests_against(&self, _lower: &Self) -> Vec<Test> {
-        Vec::new()
-    }
-}
-
-/// The main score of a result.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Score {
-    /// What it measures, such as `accuracy`.
-    pub measure: &'static str,
-    /// The score.
-    pub value: f64,
-    /// Its 95% interval.
-    pub interval: Option<[f64; 2]>,
-    /// How many items it is a score of.
-    pub items: usize,
-}
-
-/// Which data a result was scored on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Gold {
-    /// The file's name without its folder, or a word such as `drawn` for items that came from no file.
-    pub name: String,
-    /// A digest of the items, which does not depend on how the file was saved.
-    pub digest: String,
-}
-
-impl Gold {
-    /// Describes `items` that came from `path`.
-    pub fn new(path: impl AsRef<Path>, items: &impl Serialize) -> Self {
-        Self { name: file_name(path.as_ref()), digest: digest(items) }
-    }
-}
-
-pub(super) fn digest(value: &impl Serialize) -> String {
-    format!("{:016x}", xxh3_64(&serde_json::to_vec(value).expect("plain data")))
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
-}
 
 /// A result, with all that is needed to tell what it is a result of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -167,7 +107,8 @@ pub fn load<T: Evaluation>(run: &Path) -> Result<Vec<Record<T>>> {
         format_version: u32,
         evaluation: String,
     }
-    let (folder, mut records) = (run.join(FOLDER), Vec::<Record<T>>::new());
+    let folder = run.join(FOLDER);
+    let mut records = Vec::<Record<T>>::new();
     if !folder.exists() {
         return Ok(records);
     }
@@ -190,78 +131,4 @@ pub fn load<T: Evaluation>(run: &Path) -> Result<Vec<Record<T>>> {
     }
     records.sort_by_key(|record| (record.gold.name.clone(), record.series.clone(), record.level, record.file.clone()));
     Ok(records)
-}
-
-/// What a test takes as its independent cases.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Over {
-    /// Samples of exemplars: whether the difference would hold with other exemplars from this corpus.
-    Samples,
-    /// Test items: whether it would hold for other words or sentences.
-    Items,
-}
-
-/// A two-sided repeated-measures permutation test.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Test {
-    /// What was compared, such as `accuracy`.
-    pub measure: String,
-    /// The cases.
-    pub over: Over,
-    /// How many there were.
-    pub n: usize,
-    /// The mean difference: the upper level less the lower.
-    pub difference: f64,
-    /// The probability of a difference as large, were the two sides interchangeable.
-    pub p: f64,
-}
-
-impl Test {
-    /// The test of `(upper, lower)` pairs. One case is no evidence, and gives none.
-    pub fn paired(measure: &str, over: Over, pairs: impl IntoIterator<Item = (f64, f64)>) -> Option<Self> {
-        let (upper, lower): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
-        let right_or_wrong = upper.iter().chain(&lower).all(|&score| score == 0.0 || score == 1.0);
-        let wins = |a: &[f64], b: &[f64]| a.iter().zip(b).filter(|(a, b)| a > b).count();
-        let p = match right_or_wrong {
-            true => stats::paired_sign_test(wins(&upper, &lower), wins(&lower, &upper)),
-            false => stats::paired_permutation_test(&upper, &lower),
-        };
-        let (n, difference) = (upper.len(), stats::mean(&upper) - stats::mean(&lower));
-        (n > 1).then(|| Self { measure: measure.into(), over, n, difference, p })
-    }
-}
-
-/// The items that both levels scored, side by side.
-pub(super) fn shared_items<'a, T, K: Hash + Eq>(
-    upper: &'a [T],
-    lower: &'a [T],
-    key: impl Fn(&'a T) -> K,
-) -> Vec<(&'a T, &'a T)> {
-    let lower: HashMap<K, &T> = lower.iter().map(|item| (key(item), item)).collect();
-    upper.iter().filter_map(|item| Some((item, *lower.get(&key(item))?))).collect()
-}
-
-/// A test between two levels.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Comparison {
-    /// The lower level.
-    pub lower: LevelNumber,
-    /// The upper level.
-    pub upper: LevelNumber,
-    /// The test.
-    #[serde(flatten)]
-    pub test: Test,
-}
-
-/// The tests between each record and the one before it, where both are of one series and one folder.
-pub fn between_levels<'a, T: Evaluation + 'a>(records: impl IntoIterator<Item = &'a Record<T>>) -> Vec<Comparison> {
-    let records: Vec<_> = records.into_iter().collect();
-    let neighbours =
-        records.windows(2).filter(|pair| pair[0].series == pair[1].series && pair[0].folder == pair[1].folder);
-    let compare = |pair: &[&Record<T>]| {
-        let (lower, upper) = (pair[0].level, pair[1].level);
-        pair[1].result.tests_against(&pair[0].result).into_iter().map(move |test| Comparison { lower, upper, test })
-    };
-    neighbours.flat_map(compare).collect()
 }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::exemplar::{self, Exemplars, Search, Sentences, Setup, Source, Trials};
+use super::comparison::shared_items;
+use super::exemplar::{self, ExemplarSource, Exemplars, Search, Sentences, Setup, Trials};
 use super::order::{Frequency, frequencies};
-use super::record::shared_items;
 use super::stats::Estimate;
 use super::{Evaluation, LeftOut, Over, Score, Subject, Test};
 use crate::Result;
@@ -121,7 +121,7 @@ impl Evaluation for Sentence {
 pub fn evaluate(
     level: &Subject,
     sentences: &Sentences,
-    source: &Source,
+    source: &ExemplarSource,
     options: exemplar::Options,
 ) -> Result<Sentence> {
     let (scored, exemplars, left_out) = exemplar::run(level, sentences, source, options)?;

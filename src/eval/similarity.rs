@@ -1,19 +1,20 @@
 //! Spearman's correlation between cosines and human ratings of word pairs, as in SimLex-999, WordSim-353 and MEN.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::record::shared_items;
+use super::comparison::shared_items;
 use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
-use crate::Result;
 use crate::algebra::vector;
-use crate::text::table::{Column, Row, Table};
+use crate::table::{Column, Table};
+use crate::{Error, Result};
 
 const COLUMNS: [Column; 3] = [
-    Column::Text(&["word1", "w1", "worda", "first"]),
-    Column::Text(&["word2", "w2", "wordb", "second"]),
-    Column::Number(&["score", "simlex999", "humanmean", "similarity", "relatedness", "rating", "mean", "average"]),
+    Column::word(&["word1", "w1", "worda"]),
+    Column::word(&["word2", "w2", "wordb"]),
+    Column::number(&["score", "simlex999", "humanmean", "similarity", "relatedness", "rating"]),
 ];
 
 /// Rated pairs of words.
@@ -24,12 +25,25 @@ pub struct Ratings {
 }
 
 impl Ratings {
-    /// Reads a table of two words and a rating.
-    pub fn read(path: &Path) -> Result<Self> {
-        let table = Table::read(path, COLUMNS.len())?.select(&COLUMNS)?;
-        let pair = |row: &Row| Ok(([0, 1].map(|at| row.cells[at].clone()), table.number(row, 2)?));
-        let pairs: Vec<_> = table.rows.iter().map(pair).collect::<Result<_>>()?;
-        Ok(Self { gold: Gold::new(path, &pairs), pairs })
+    /// Pairs with their ratings, under a name for results to show.
+    pub fn new(name: impl AsRef<Path>, pairs: Vec<([String; 2], f64)>) -> Result<Self> {
+        if let Some((words, _)) = pairs.iter().find(|(_, rating)| !rating.is_finite()) {
+            return Err(Error::invalid(format!("the rating of {words:?} is not a finite number")));
+        }
+        Ok(Self { gold: Gold::new(name, &pairs), pairs })
+    }
+
+    /// Reads a table of two words and a rating. `columns` is empty, or names those three.
+    pub fn read(path: &Path, columns: &[String]) -> Result<Self> {
+        let table = Table::read(path, &COLUMNS, columns)?;
+        let mut pairs = Vec::new();
+        for row in &table.rows {
+            let words = [table.text(row, 0)?, table.text(row, 1)?];
+            pairs.push((words.map(String::from), table.number(row, 2)?));
+        }
+        let mut ratings = Self::new(path, pairs)?;
+        ratings.gold.read_as(table.account);
+        Ok(ratings)
     }
 }
 
@@ -59,6 +73,21 @@ pub struct Item {
     pub cosine: f64,
 }
 
+impl Similarity {
+    fn of(items: Vec<Item>, left_out: LeftOut) -> Option<Self> {
+        let (ratings, cosines): (Vec<f64>, Vec<f64>) = items.iter().map(|item| (item.rating, item.cosine)).unzip();
+        let spearman = stats::spearman(&ratings, &cosines)?;
+        let interval = stats::spearman_interval(spearman, items.len());
+        Some(Self { spearman, interval, pairs: items.len(), left_out, items })
+    }
+}
+
+impl Item {
+    fn name(&self) -> String {
+        self.words.join(" ")
+    }
+}
+
 impl Evaluation for Similarity {
     const NAME: &str = "similarity";
 
@@ -70,6 +99,16 @@ impl Evaluation for Similarity {
 
     fn score(&self) -> Option<Score> {
         Some(Score { measure: "spearman", value: self.spearman, interval: self.interval, items: self.pairs })
+    }
+
+    fn item_names(&self) -> Vec<String> {
+        self.items.iter().map(Item::name).collect()
+    }
+
+    fn narrowed(&self, kept: &HashSet<String>) -> Option<Self> {
+        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
+        let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
+        Self::of(items, left_out)
     }
 
     /// A correlation is the mean product of standardised ranks, so each pair has a share of it in each level.
@@ -97,9 +136,6 @@ pub fn evaluate(level: &Subject, ratings: &Ratings) -> Result<Similarity> {
         Some(Item { words: words.clone(), rating: *rating, cosine: cosine.into() })
     };
     let items: Vec<Item> = ratings.pairs.iter().filter_map(item).collect();
-    let (ratings, cosines): (Vec<f64>, Vec<f64>) = items.iter().map(|item| (item.rating, item.cosine)).unzip();
-    let spearman = stats::spearman(&ratings, &cosines)
-        .ok_or_else(|| level.too_few("a correlation needs pairs that differ in rating and in cosine", &left_out))?;
-    let interval = stats::spearman_interval(spearman, items.len());
-    Ok(Similarity { spearman, interval, pairs: items.len(), left_out, items })
+    Similarity::of(items, left_out.clone())
+        .ok_or_else(|| level.too_few("a correlation needs pairs that differ in rating and in cosine", &left_out))
 }

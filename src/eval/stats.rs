@@ -39,7 +39,8 @@ pub struct Estimate {
 impl Estimate {
     /// The mean of `values`, with its standard error.
     pub fn of(values: &[f64]) -> Self {
-        let ((mean, sd), n) = (mean_and_sd(values), values.len());
+        let (mean, sd) = mean_and_sd(values);
+        let n = values.len();
         Self { mean, standard_error: (n > 1).then(|| sd / (n as f64).sqrt()), n }
     }
 
@@ -86,7 +87,8 @@ pub fn paired_permutation_test(a: &[f64], b: &[f64]) -> f64 {
         let patterns = 1u32 << differences.len();
         return (0..patterns).filter(|signs| as_extreme(&signs.to_le_bytes())).count() as f64 / f64::from(patterns);
     }
-    let (mut stream, mut signs) = (random::stream(0, "permutation test", ""), vec![0; sums.len()]);
+    let mut stream = random::stream(0, "permutation test", "");
+    let mut signs = vec![0; sums.len()];
     let found = (0..RESAMPLES).filter(|_| {
         stream.fill_bytes(&mut signs);
         as_extreme(&signs)
@@ -103,7 +105,8 @@ pub fn paired_sign_test(only_first_right: usize, only_second_right: usize) -> f6
 pub fn ranks(values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.par_sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut below = 0;
     for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
         tied.iter().for_each(|&at| ranks[at] = below as f64 + (tied.len() + 1) as f64 / 2.0);
         below += tied.len();
@@ -116,7 +119,8 @@ pub fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
     assert_eq!(a.len(), b.len());
     let middle = (a.len() + 1) as f64 / 2.0;
     let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - middle) * (b - middle)).sum::<f64>();
-    let (a, b) = (ranks(a), ranks(b));
+    let a = ranks(a);
+    let b = ranks(b);
     Some(product(&a, &b) / (product(&a, &a) * product(&b, &b)).sqrt()).filter(|rho| rho.is_finite())
 }
 
@@ -149,7 +153,8 @@ pub fn packed_spearman(pairs: &mut [u64]) -> Option<f64> {
         } else {
             pairs.sort_unstable_by_key(upper)
         }
-        let (mut below, mut squares) = (0, 0);
+        let mut below = 0;
+        let mut squares = 0;
         for tied in pairs.chunk_by_mut(|a, b| upper(a) == upper(b)) {
             let rank = 2 * below + tied.len() as i64 - n;
             squares += i128::from(rank * rank) * tied.len() as i128;

@@ -8,12 +8,13 @@ use serde::Serialize;
 
 use super::analogy::{self, Questions};
 use super::batch::level_below;
-use super::exemplar::{self, Sentences, Source};
+use super::exemplar::{self, ExemplarSource, Sentences};
 use super::similarity::{self, Ratings};
 use super::tagging::Tagging;
 use super::{Batch, Evaluation, Gold, Record, Score, Subject, order, pairs, pos, sentence, types};
 use crate::archive::{LevelNumber, level_path};
 use crate::atomic::folder_of;
+use crate::corpus::Corpus;
 use crate::{Error, Result, Setting};
 
 /// An evaluation.
@@ -42,7 +43,7 @@ impl Kind {
             Self::Pos => pos::Pos::NAME,
             Self::Pairs => pairs::Pairs::NAME,
             Self::Types => types::Types::NAME,
-            Self::Order => order::Order::NAME,
+            Self::Order => order::WordOrder::NAME,
             Self::Sentence => sentence::Sentence::NAME,
             Self::Similarity => similarity::Similarity::NAME,
             Self::Analogy => analogy::Analogy::NAME,
@@ -106,10 +107,12 @@ pub struct Suite {
     pub only: Vec<Kind>,
 }
 
-/// What became of one task on one level.
+/// What the suite tells of its progress.
 #[derive(Debug)]
-pub enum Outcome {
-    /// The result was saved.
+pub enum Event {
+    /// A task's gold data was read.
+    Read(Gold),
+    /// A result was saved.
     Saved(Saved),
     /// The task's data is not there, or the level cannot have a result. The text says which task, and why.
     Skipped(String),
@@ -121,7 +124,7 @@ pub enum Outcome {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Saved {
     /// The level's file.
-    pub file: PathBuf,
+    pub file: String,
     /// The level's number.
     pub level: LevelNumber,
     /// [`Evaluation::NAME`].
@@ -131,30 +134,32 @@ pub struct Saved {
     /// Its main score.
     pub score: Option<Score>,
     /// The file that has the whole result.
-    pub saved: PathBuf,
+    pub saved: String,
 }
 
-/// A task with its data read: it scores a level, and saves the result.
+/// Scores a level, and saves the result.
 type Scorer = Box<dyn Fn(&Subject) -> Result<Saved>>;
 
-fn scorer<T: Evaluation>(gold: Gold, evaluate: impl Fn(&Subject) -> Result<T> + 'static) -> Scorer {
-    Box::new(move |level| {
+fn scorer<T: Evaluation>(gold: Gold, evaluate: impl Fn(&Subject) -> Result<T> + 'static) -> (Gold, Scorer) {
+    let described = gold.clone();
+    let score = move |level: &Subject| {
         let record = Record::new(level, &gold, evaluate(level)?);
         Ok(Saved {
-            saved: record.save()?,
-            file: level.file.path().into(),
+            saved: record.save()?.display().to_string(),
+            file: level.file.path().display().to_string(),
             level: record.level,
             evaluation: T::NAME,
             score: record.result.score(),
             gold: record.gold,
         })
-    })
+    };
+    (described, Box::new(score))
 }
 
 impl Suite {
     /// Runs each task on each level of `batch`, saves the results beside the levels, and tells `observe` of each
-    /// outcome as it comes. A task that fails does not stop the others.
-    pub fn run(&self, batch: &Batch, mut observe: impl FnMut(Outcome)) -> Result<()> {
+    /// step. A task that fails does not stop the others.
+    pub fn run(&self, batch: &Batch, mut observe: impl FnMut(Event)) -> Result<()> {
         if let Some(folder) = self.gold.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(Error::file(folder, "there is no such folder of gold files"));
         }
@@ -162,10 +167,13 @@ impl Suite {
         let mut scorers = Vec::new();
         for &task in TASKS.iter().filter(|task| self.only.is_empty() || self.only.contains(&task.kind)) {
             match self.inputs(task, corpus.as_deref()) {
-                Err(lack) => observe(Outcome::Skipped(format!("{task}: {lack}"))),
+                Err(lack) => observe(Event::Skipped(format!("{task}: {lack}"))),
                 Ok((file, corpus)) => match read(task.kind, &file, corpus) {
-                    Ok(scorer) => scorers.push((task, scorer)),
-                    Err(error) => observe(Outcome::Failed(format!("{task}: {error}"))),
+                    Ok((gold, scorer)) => {
+                        observe(Event::Read(gold));
+                        scorers.push((task, scorer));
+                    }
+                    Err(error) => observe(Event::Failed(format!("{task}: {error}"))),
                 },
             }
         }
@@ -180,12 +188,12 @@ impl Suite {
                 if task.kind == Kind::Sentence
                     && let Some(word) = sentence::CHOMSKY[0].split(' ').find(|word| subject.find(word, 1).is_err())
                 {
-                    observe(Outcome::Skipped(format!("{task}: {name} lacks the word {word:?}")));
+                    observe(Event::Skipped(format!("{task}: {name} lacks the word {word:?}")));
                     continue;
                 }
                 observe(match scorer(&subject) {
-                    Ok(saved) => Outcome::Saved(saved),
-                    Err(error) => Outcome::Failed(format!("{name}: {task}: {error}")),
+                    Ok(saved) => Event::Saved(saved),
+                    Err(error) => Event::Failed(format!("{name}: {task}: {error}")),
                 });
             }
         }
@@ -216,42 +224,42 @@ fn has_trained_level_below(level: &Subject) -> bool {
 }
 
 /// Reads the data of one task.
-fn read(kind: Kind, file: &Path, corpus: &Path) -> Result<Scorer> {
+fn read(kind: Kind, file: &Path, corpus: &Path) -> Result<(Gold, Scorer)> {
     Ok(match kind {
         Kind::Pos => {
-            let tags = Tagging::read_tags(file, false)?;
+            let tags = Tagging::read_tags(file, &[], false)?;
             scorer(tags.gold.clone(), move |level| pos::evaluate(level, &tags, pos::Options::default()))
         }
         Kind::Pairs => {
-            let tags = Tagging::read_tags(file, false)?;
+            let tags = Tagging::read_tags(file, &[], false)?;
             scorer(tags.gold.clone(), move |level| {
                 pairs::evaluate(level, &level_below(&level.file)?, Some(&tags), pairs::Options::default())
             })
         }
         Kind::Types => {
-            let counts = Tagging::read_types(file)?;
+            let counts = Tagging::read_types(file, &[])?;
             scorer(counts.gold.clone(), move |level| types::evaluate(level, &counts, types::Options::default(), true))
         }
         Kind::Order => {
-            let tests = Sentences::read(file)?;
-            let source = Source::corpus(corpus, None)?;
+            let tests = Sentences::read(file, &[])?;
+            let source = ExemplarSource::corpus(Corpus::open(corpus)?, None);
             scorer(tests.gold.clone(), move |level| {
                 order::evaluate(level, &tests, &source, exemplar::Options::default())
             })
         }
         Kind::Sentence => {
             let sentences = sentence::chomsky();
-            let source = Source::corpus(corpus, None)?;
+            let source = ExemplarSource::corpus(Corpus::open(corpus)?, None);
             scorer(sentences.gold.clone(), move |level| {
                 sentence::evaluate(level, &sentences, &source, exemplar::Options::default())
             })
         }
         Kind::Similarity => {
-            let ratings = Ratings::read(file)?;
+            let ratings = Ratings::read(file, &[])?;
             scorer(ratings.gold.clone(), move |level| similarity::evaluate(level, &ratings))
         }
         Kind::Analogy => {
-            let questions = Questions::read(file)?;
+            let questions = Questions::read(file, &[])?;
             scorer(questions.gold.clone(), move |level| {
                 analogy::evaluate(level, &questions, analogy::Options::default())
             })

@@ -6,16 +6,15 @@ use std::path::Path;
 
 use super::{Gold, LeftOut, Subject};
 use crate::corpus::WordId;
-use crate::text::table::{Column, Row, Table};
+use crate::table::{Column, Table};
 use crate::text::{Format, Pieces, ReadOptions, conllu};
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
-const LABEL: Column =
-    Column::Text(&["tag", "supertag", "ccg", "type", "upos", "xpos", "pos", "partofspeech", "category"]);
-const COUNT: Column = Column::Number(&["count", "frequency", "freq", "occurrences"]);
+/// The heading of tags that are sets of letters. The table reader gives it to the last column of the paper's list.
+const LETTERS: &str = "letters";
 
-/// The one-letter tags of the Moby part-of-speech list.
-const MOBY: &str = "NphVtiAvCP!rDIo";
+const TAG: Column = Column::word(&["tag", "pos", "postag", "upos", "xpos", "partofspeech", "category", LETTERS]);
+const TYPE: Column = Column::word(&["type", "supertag", "ccg", "ccgtype", "tag", "category"]);
 
 /// What divides the members of a set of tags.
 pub(super) const OR: &str = "|";
@@ -40,46 +39,64 @@ struct Labels<'a> {
 }
 
 impl Tagging {
-    /// Reads part-of-speech tags: a table of word and tag, with or without a count; the paper's list of word, index,
-    /// count and tag letters; or CoNLL-U, whose language-specific tags are taken if `xpos` is set.
-    pub fn read_tags(path: &Path, xpos: bool) -> Result<Self> {
-        let text = if path.is_dir() { None } else { Some(crate::text::read_to_string(path)?) };
-        let is_token = |line: &str| line.starts_with("1\t") && line.split('\t').count() == 10;
-        let Some(text) = text.filter(|text| !text.lines().take(100).any(is_token)) else {
-            return Ok(Self::new(path, treebank(path, xpos)?));
-        };
-        if xpos {
-            return Err(Error::file(path, "--xpos is for CoNLL-U, but this is a table"));
-        }
-        let table = Table::parse(path, &text, 2)?;
-        let is_count = |row: &Row, column| row.cells.len() > column && table.count(row, column).is_ok();
-        let mostly =
-            |fits: &dyn Fn(&Row) -> bool| table.rows.iter().filter(|row| fits(row)).count() * 2 > table.rows.len();
-        let indexed = |row: &Row| row.cells.len() == 4 && is_count(row, 1) && is_count(row, 2);
-        if mostly(&indexed) && !mostly(&|row| is_count(row, 3)) {
-            let table = table.select(&[Column::WORD, Column::Number(&["index", "rank", "id"]), COUNT, LABEL])?;
-            let letters = table.rows.iter().all(|row| row.cells[3].chars().all(|letter| MOBY.contains(letter)));
-            let entry = |row: &Row| (row.cells[0].clone(), tag_set(&row.cells[3], if letters { "" } else { OR }), 1);
-            return Ok(Self::new(path, table.rows.iter().map(entry)));
-        }
-        let counted = table.has_heading(&[Column::WORD, LABEL, COUNT])
-            || !table.has_heading(&[Column::WORD, LABEL]) && mostly(&|row| is_count(row, 2));
-        let entries = entries(table, counted)?;
-        Ok(Self::new(path, entries.into_iter().map(|(word, tag, count)| (word, tag_set(&tag, OR), count))))
+    /// Words with their tags, under a name for results to show. A word that comes again takes its commonest tag, and
+    /// `JJ|NN` is a set of tags.
+    pub fn new(name: impl AsRef<Path>, tagged: impl IntoIterator<Item = (impl Into<String>, impl AsRef<str>)>) -> Self {
+        Self::from_counts(name, tagged.into_iter().map(|(word, tag)| (word.into(), tag_set(tag.as_ref(), OR), 1)))
     }
 
-    /// Reads a table of word, CCG type and count.
-    pub fn read_types(path: &Path) -> Result<Self> {
-        Ok(Self::new(path, entries(Table::read(path, 3)?, true)?))
-    }
-
-    fn new(path: &Path, entries: impl IntoIterator<Item = (String, String, u64)>) -> Self {
+    /// Words, with a label and how often the word has it.
+    pub fn from_counts(name: impl AsRef<Path>, entries: impl IntoIterator<Item = (String, String, u64)>) -> Self {
         let mut words = BTreeMap::<String, BTreeMap<String, u64>>::new();
         for (word, label, count) in entries.into_iter().filter(|&(_, _, count)| count > 0) {
             let total = words.entry(word).or_default().entry(label).or_default();
             *total = total.saturating_add(count);
         }
-        Self { gold: Gold::new(path, &words), words }
+        Self { gold: Gold::new(name, &words), words }
+    }
+
+    /// Reads part-of-speech tags: a table of word and tag, with or without a count; the paper's list of word, index,
+    /// count and tag letters; or CoNLL-U, whose language-specific tags are taken if `xpos` is set.
+    /// `columns` is empty, or names a table's columns.
+    pub fn read_tags(path: &Path, columns: &[String], xpos: bool) -> Result<Self> {
+        let text = if path.is_dir() { None } else { Some(crate::text::read_to_string(path)?) };
+        let is_token = |line: &str| line.starts_with("1\t") && line.split('\t').count() == 10;
+        let is_table = |text: &String| !columns.is_empty() || !text.lines().take(100).any(is_token);
+        let Some(text) = text.filter(is_table) else {
+            if !columns.is_empty() {
+                return Err(Error::file(path, format!("{} is for a table, but this is a folder", Setting("columns"))));
+            }
+            return Ok(Self::from_counts(path, treebank(path, xpos)?));
+        };
+        if xpos {
+            return Err(Error::file(path, format!("{} is for CoNLL-U, but this is a table", Setting("xpos"))));
+        }
+        let table = Table::parse(path, &text, &[Column::WORD, TAG, Column::COUNT.optional()], columns)?;
+        if table.account.columns[1].heading.as_ref().is_some_and(|heading| heading.eq_ignore_ascii_case(LETTERS)) {
+            // The count in the paper's list is of the word, and not of its tags.
+            return Self::from_table(table, false, |letters| tag_set(letters, ""));
+        }
+        let counted = table.has(2);
+        Self::from_table(table, counted, |tags| tag_set(tags, OR))
+    }
+
+    /// Reads a table of word, CCG type and count. `columns` is empty, or names those three.
+    pub fn read_types(path: &Path, columns: &[String]) -> Result<Self> {
+        let table = Table::read(path, &[Column::WORD, TYPE, Column::COUNT], columns)?;
+        Self::from_table(table, true, str::to_owned)
+    }
+
+    fn from_table(table: Table, counted: bool, label: impl Fn(&str) -> String) -> Result<Self> {
+        let mut entries = Vec::new();
+        for row in &table.rows {
+            let word = table.text(row, 0)?.to_owned();
+            let label = label(table.text(row, 1)?);
+            let count = if counted { table.count(row, 2)? } else { 1 };
+            entries.push((word, label, count));
+        }
+        let mut tagging = Self::from_counts(&table.account.file, entries);
+        tagging.gold.read_as(table.account);
+        Ok(tagging)
     }
 
     /// The words that the level has, in its order. Spellings that it does not tell apart are added up.
@@ -109,20 +126,14 @@ impl Tagging {
 
     /// Each word's commonest tag. A tie goes to a tag of the level's own spelling, and then to the first by text.
     pub(super) fn tags(&self, level: &Subject, min_count: u64, left_out: &mut LeftOut) -> Vec<(WordId, &str)> {
-        let commonest =
-            self.labels(level, min_count, left_out).into_iter().filter_map(|(id, Labels { counts, own })| {
-                let foreign = |tag: &str| own.is_none_or(|own| !own.contains_key(tag));
-                Some((id, counts.into_iter().min_by_key(|&(tag, count)| (Reverse(count), foreign(tag)))?.0))
-            });
-        commonest.collect()
+        let mut tags = Vec::new();
+        for (id, Labels { counts, own }) in self.labels(level, min_count, left_out) {
+            let is_foreign = |tag: &str| own.is_none_or(|own| !own.contains_key(tag));
+            let commonest = counts.into_iter().min_by_key(|&(tag, count)| (Reverse(count), is_foreign(tag)));
+            tags.extend(commonest.map(|(tag, _)| (id, tag)));
+        }
+        tags
     }
-}
-
-fn entries(table: Table, counted: bool) -> Result<Vec<(String, String, u64)>> {
-    let table = table.select(&[Column::WORD, LABEL, COUNT][..if counted { 3 } else { 2 }])?;
-    let entry =
-        |row: &Row| Ok((row.cells[0].clone(), row.cells[1].clone(), if counted { table.count(row, 2)? } else { 1 }));
-    table.rows.iter().map(entry).collect()
 }
 
 /// One spelling for a set of tags, in whatever order they were listed.

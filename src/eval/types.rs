@@ -11,7 +11,7 @@ use super::tagging::{Counts, Tagging};
 use super::{Evaluation, LeftOut, Score, Subject, stats};
 use crate::algebra::{Buffer, Matrix, dot_rows};
 use crate::corpus::WordId;
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 /// The most words that can be compared. Their pairs take 6.4 GB.
 pub const MAX_WORDS: usize = 40_000;
@@ -74,6 +74,11 @@ impl Evaluation for Types {
     fn score(&self) -> Option<Score> {
         Some(Score { measure: "spearman", value: self.spearman, interval: None, items: self.words })
     }
+
+    /// A word's correlation is over its pairs with all other words, so a result cannot be narrowed.
+    fn item_names(&self) -> Vec<String> {
+        self.items.iter().map(|item| item.word.clone()).collect()
+    }
 }
 
 /// Words' type counts, scaled to length one.
@@ -86,18 +91,21 @@ struct Profiles {
 
 impl Profiles {
     fn new(counts: &[Counts]) -> Self {
-        let (mut numbers, mut by_word, mut by_type) = (BTreeMap::new(), Vec::new(), Vec::<Vec<_>>::new());
+        let mut numbers = BTreeMap::new();
+        let mut by_word = Vec::new();
+        let mut by_type = Vec::<Vec<_>>::new();
         for (word, counts) in counts.iter().enumerate() {
             let length = counts.values().map(|&count| (count as f64).powi(2)).sum::<f64>().sqrt();
-            let weigh = |(&name, &count): (&&'_ str, &u64)| {
-                let number = *numbers.entry(name.to_owned()).or_insert_with(|| {
+            let mut weights = Vec::new();
+            for (&name, &count) in counts {
+                let number = *numbers.entry(name).or_insert(by_type.len());
+                if number == by_type.len() {
                     by_type.push(Vec::new());
-                    by_type.len() - 1
-                });
+                }
                 by_type[number].push((word, count as f64 / length));
-                (number, count as f64 / length)
-            };
-            by_word.push(counts.iter().map(weigh).collect());
+                weights.push((number, count as f64 / length));
+            }
+            by_word.push(weights);
         }
         Self { by_word, by_type }
     }
@@ -122,12 +130,15 @@ pub fn evaluate(level: &Subject, tagging: &Tagging, options: Options, per_word: 
         return Err(level.too_few("fewer than three words have types", &left_out));
     }
     if words > MAX_WORDS {
-        let cause = format!("{words} words have types, but at most {MAX_WORDS} can be compared; raise --min-count");
+        let floor = Setting("min_count");
+        let cause = format!("{words} words have types, but at most {MAX_WORDS} can be compared; raise {floor}");
         return Err(Error::file(level.file.path(), cause));
     }
-    let (units, profiles) = (level.gather(&ids), Profiles::new(&counts));
+    let units = level.gather(&ids);
+    let profiles = Profiles::new(&counts);
     let mut pairs = Buffer::<u64>::zeros(words * (words - 1) / 2);
-    let (mut rest, mut rows) = (&mut pairs[..], Vec::new());
+    let mut rest = &mut pairs[..];
+    let mut rows = Vec::new();
     for word in 0..words {
         rows.extend(rest.split_off_mut(..words - 1 - word));
     }
@@ -148,7 +159,8 @@ fn fill(
     rows: &mut [&mut [u64]],
     per_word: bool,
 ) -> Vec<Option<f64>> {
-    let (dim, words) = (units.width(), units.len());
+    let dim = units.width();
+    let words = units.len();
     let with = |others: std::ops::Range<usize>| {
         let mut cosines = vec![0.0; rows.len() * others.len()];
         let block = &units.values()[first * dim..][..rows.len() * dim];

@@ -9,7 +9,7 @@ use super::paper;
 use crate::archive::{Level, Settings, levels_in};
 use crate::error::{At, Error, Result};
 use crate::eval::{self, Evaluation, Record};
-use crate::eval::{analogy::Analogy, order::Order, pairs::Pairs, pos::Pos};
+use crate::eval::{analogy::Analogy, order::WordOrder, pairs::Pairs, pos::Pos};
 use crate::eval::{sentence::Sentence, similarity::Similarity, types::Types};
 
 /// The settings that all seeds and levels of a model share.
@@ -57,7 +57,7 @@ pub struct Runs {
     pub pairs: Vec<Entry<Pairs>>,
     pub pos: Vec<Entry<Pos>>,
     pub types: Vec<Entry<Types>>,
-    pub order: Vec<Entry<Order>>,
+    pub order: Vec<Entry<WordOrder>>,
     pub sentence: Vec<Entry<Sentence>>,
     pub similarity: Vec<Entry<Similarity>>,
     pub analogy: Vec<Entry<Analogy>>,

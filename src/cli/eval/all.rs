@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::cells::{interval, row, score, table};
-use crate::cli::output;
+use super::cells::optional;
+use super::scoring::log_columns;
+use crate::cli::output::{self, Form};
 use crate::eval::Batch;
-use crate::eval::suite::{Kind, Outcome, Saved, Suite};
+use crate::eval::suite::{Event, Kind, Saved, Suite};
+use crate::table::Cell;
 use crate::{Error, Result};
 
 /// Run every evaluation on the published gold files, and save the results for `hololex report`
@@ -26,9 +28,8 @@ pub struct Args {
     /// Run only these: pos, pairs, types, order, sentence, similarity, analogy
     #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
     only: Vec<Kind>,
-    /// Print JSON instead of a table
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    form: Form,
 }
 
 impl Args {
@@ -37,22 +38,23 @@ impl Args {
         let mut results = Vec::new();
         let mut skipped = Vec::new();
         let mut failed = Vec::new();
-        suite.run(&Batch::open(&self.paths)?, |outcome| match outcome {
-            Outcome::Saved(result) => {
-                eprintln!("saved {}", result.saved.display());
+        suite.run(&Batch::open(&self.paths)?, |event| match event {
+            Event::Read(gold) => log_columns(&gold),
+            Event::Saved(result) => {
+                eprintln!("saved {}", result.saved);
                 results.push(result);
             }
-            Outcome::Skipped(task) => {
+            Event::Skipped(task) => {
                 eprintln!("skipped {task}");
                 skipped.push(task);
             }
-            Outcome::Failed(task) => failed.push(task),
+            Event::Failed(task) => failed.push(task),
         })?;
-        if self.json {
+        if self.form.json {
             output::json(&json!({ "results": results, "skipped": skipped, "failed": failed }))?;
         } else {
-            let heading = row!["level", "evaluation", "gold", "items", "measure", "score", "95% interval"];
-            table(heading, results.iter().filter_map(summary))?;
+            let headings = ["file", "level", "evaluation", "gold", "items", "measure", "score", "low", "high"];
+            self.form.print(&headings, results.iter().filter_map(summary))?;
         }
         if !failed.is_empty() {
             return Err(Error::invalid(format!("These evaluations failed:\n  {}", failed.join("\n  "))));
@@ -61,15 +63,17 @@ impl Args {
     }
 }
 
-fn summary(result: &Saved) -> Option<Vec<String>> {
-    let main = result.score.as_ref()?;
-    Some(row![
-        result.file.display(),
-        result.evaluation,
-        result.gold.name,
-        main.items,
-        main.measure,
-        score(main.value),
-        interval(main.interval)
+fn summary(result: &Saved) -> Option<Vec<Cell<'_>>> {
+    let score = result.score?;
+    Some(vec![
+        Cell::Text(&result.file),
+        Cell::Count(result.level.0.into()),
+        Cell::Text(result.evaluation),
+        Cell::Text(&result.gold.name),
+        Cell::Count(score.items as u64),
+        Cell::Text(score.measure),
+        Cell::Number(score.value),
+        optional(score.interval.map(|[low, _]| low)),
+        optional(score.interval.map(|[_, high]| high)),
     ])
 }

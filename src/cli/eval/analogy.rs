@@ -4,11 +4,12 @@ use std::io;
 use std::path::PathBuf;
 
 use super::cells::{interval, row, score, section, table};
-use super::job::{Job, Lister, Shown, up_to};
+use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::archive::foreign::spreadsheet::Cell;
+use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::analogy::{self, Analogy, Item, Questions};
+use crate::table::Cell;
 
 /// Complete analogies: a is to b as c is to what?
 #[derive(clap::Args)]
@@ -19,17 +20,18 @@ pub struct Args {
     questions: PathBuf,
     /// Ask about, and answer with, only this many of the most frequent words
     #[arg(long, value_name = "N", default_value_t = analogy::Options::default().max_words)]
-    #[arg(value_parser = up_to(u32::MAX.into()))]
     max_words: usize,
     #[command(flatten)]
-    job: Job,
+    columns: Columns,
+    #[command(flatten)]
+    scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let questions = Questions::read(&self.questions)?;
+        let questions = Questions::read(&self.questions, &self.columns.chosen)?;
         let options = analogy::Options { max_words: self.max_words };
-        self.job.run(&[&self.questions], &questions.gold, |level| analogy::evaluate(level, &questions, options))
+        self.scoring.run(&[&self.questions], &questions.gold, |level| analogy::evaluate(level, &questions, options))
     }
 }
 

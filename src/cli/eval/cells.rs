@@ -1,9 +1,9 @@
 //! How scores are written in tables.
 
 use crate::Result;
-use crate::archive::foreign::spreadsheet::Cell;
 use crate::cli::output;
 use crate::eval::stats::Estimate;
+use crate::table::Cell;
 
 /// A row of a table, from values of any printable types.
 macro_rules! row {

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::cells::{row, section};
-use super::job::up_to;
-use crate::Result;
+use super::scoring::log_columns;
 use crate::archive::LevelNumber;
-use crate::cli::output;
-use crate::eval::exemplar::{Exemplars, Options, Pool, Setup, Source};
+use crate::cli::output::{self, Columns};
+use crate::corpus::Corpus;
+use crate::eval::exemplar::{ExemplarSource, Exemplars, Options, Pool, Sentences, Setup};
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Exemplar model", group = clap::ArgGroup::new("source").required(true))]
@@ -25,26 +26,25 @@ pub struct Model {
     #[arg(long, value_name = "N", conflicts_with = "exemplars")]
     min_count: Option<u64>,
     /// How many samples to draw. There is one if it takes all exemplars
-    #[arg(long, value_name = "N", default_value_t = Options::default().samples, value_parser = up_to(1000))]
+    #[arg(long, value_name = "N", default_value_t = Options::default().samples)]
     samples: usize,
     /// The exemplars in a sample
     #[arg(long, value_name = "N", default_value_t = Options::default().sample_size)]
-    #[arg(value_parser = up_to(u32::MAX.into()))]
     sample_size: usize,
     /// The seed of the samples
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
     /// Use the echo, all exemplars weighted by their cosine to this power, instead of the best exemplar
-    #[arg(long, value_name = "POWER", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "POWER")]
     echo: Option<u32>,
     /// Build order vectors from n-grams alone, without the words' positions
     #[arg(long)]
     ngrams_only: bool,
     /// Try all orders of sentences of up to this many words, at most 9. Longer ones get a beam search
-    #[arg(long, value_name = "WORDS", default_value_t = Options::default().exhaustive, value_parser = up_to(9))]
+    #[arg(long, value_name = "WORDS", default_value_t = Options::default().exhaustive)]
     exhaustive: usize,
     /// How many beginnings a beam search keeps
-    #[arg(long, value_name = "N", default_value_t = Options::default().beam, value_parser = up_to(100_000))]
+    #[arg(long, value_name = "N", default_value_t = Options::default().beam)]
     beam: usize,
 }
 
@@ -54,11 +54,22 @@ impl Model {
         self.corpus.as_ref().or(self.exemplars.as_ref()).expect("clap requires one")
     }
 
-    pub fn source(&self) -> Result<Source> {
-        match self.corpus {
-            Some(_) => Source::corpus(self.input(), self.min_count),
-            None => Source::file(self.input(), self.hold_out),
+    /// Reads the `tests`, if there are any, and the exemplars. Each file that is a table takes the next of `columns`.
+    pub fn read(&self, tests: Option<&Path>, columns: &Columns) -> Result<(Option<Sentences>, ExemplarSource)> {
+        let mut columns = columns.chosen.chunks(1);
+        let mut read = |path| Sentences::read(path, columns.next().unwrap_or_default());
+        let tests = tests.map(&mut read).transpose()?;
+        let source = if let Some(path) = &self.exemplars {
+            let sentences = read(path)?;
+            log_columns(&sentences.gold);
+            ExemplarSource::list(sentences, self.hold_out)
+        } else {
+            ExemplarSource::corpus(Corpus::open(self.input())?, self.min_count)
+        };
+        if columns.next().is_some() {
+            return Err(Error::invalid("--columns takes a column of --tests, and then one of --exemplars"));
         }
+        Ok((tests, source))
     }
 
     pub fn options(&self) -> Options {
@@ -71,13 +82,12 @@ impl Model {
 pub fn print(setup: &Setup, levels: &[(LevelNumber, &Exemplars)]) -> Result<()> {
     let mut rows = Vec::new();
     for alike in levels.chunk_by(|a, b| a.1 == b.1) {
-        let (names, exemplars): (Vec<_>, _) = (alike.iter().map(|(level, _)| level.to_string()).collect(), alike[0].1);
-        rows.extend(exemplars.pools.iter().map(
-            |&Pool { length, available, per_sample, matching_tests, lacking_words }| {
-                let samples = if available > per_sample { exemplars.samples } else { 1 };
-                row![names.join(", "), length, available, samples, per_sample, matching_tests, lacking_words]
-            },
-        ));
+        let names: Vec<String> = alike.iter().map(|(level, _)| level.to_string()).collect();
+        let exemplars = alike[0].1;
+        for &Pool { length, available, per_sample, matching_tests, lacking_words } in &exemplars.pools {
+            let samples = if available > per_sample { exemplars.samples } else { 1 };
+            rows.push(row![names.join(", "), length, available, samples, per_sample, matching_tests, lacking_words]);
+        }
     }
     let floor = setup.min_count.map_or(String::new(), |floor| format!(", of words seen at least {floor} times"));
     let tests = if setup.hold_out { "tests left out" } else { "tests among them" };

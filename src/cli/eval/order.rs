@@ -5,13 +5,12 @@ use std::path::PathBuf;
 
 use super::cells::{estimate, interval, optional, row, score, section, table};
 use super::exemplars::{self, Model};
-use super::job::{Job, Lister, Shown, up_to};
+use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::archive::foreign::spreadsheet::Cell;
-use crate::cli::output;
+use crate::cli::output::{self, Columns};
 use crate::eval::Record;
-use crate::eval::exemplar::{MAX_LENGTH, Sentences};
-use crate::eval::order::{self, Estimates, Order};
+use crate::eval::order::{self, Estimates, WordOrder};
+use crate::table::Cell;
 
 /// How many tests have their results printed. The JSON and the CSV have all.
 const TESTS_SHOWN: usize = 3;
@@ -26,31 +25,33 @@ pub struct Args {
     #[arg(long, value_name = "FILE", required_unless_present = "corpus")]
     tests: Option<PathBuf>,
     /// How many tests to draw from the corpus
-    #[arg(long, value_name = "N", default_value_t = 200, conflicts_with = "tests", value_parser = up_to(1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 200, conflicts_with = "tests")]
     draw: usize,
     /// The words in each of those
     #[arg(long, value_name = "WORDS", default_value_t = 7, conflicts_with = "tests")]
-    #[arg(value_parser = clap::value_parser!(u8).range(2..=MAX_LENGTH as i64))]
-    length: u8,
+    length: usize,
     #[command(flatten)]
-    job: Job,
+    columns: Columns,
+    #[command(flatten)]
+    scoring: Scoring,
     #[command(flatten)]
     model: Model,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (source, options) = (self.model.source()?, self.model.options());
-        let tests = match &self.tests {
-            Some(path) => Sentences::read(path)?,
-            None => source.draw_tests(self.draw, self.length.into(), options.seed)?,
+        let (tests, source) = self.model.read(self.tests.as_deref(), &self.columns)?;
+        let options = self.model.options();
+        let tests = match tests {
+            Some(tests) => tests,
+            None => source.draw_tests(self.draw, self.length, options.seed)?,
         };
         let inputs: Vec<_> = self.tests.as_deref().into_iter().chain([self.model.input()]).collect();
-        self.job.run(&inputs, &tests.gold, |level| order::evaluate(level, &tests, &source, options))
+        self.scoring.run(&inputs, &tests.gold, |level| order::evaluate(level, &tests, &source, options))
     }
 }
 
-impl Shown for Order {
+impl Shown for WordOrder {
     const COLUMNS: &str = "sentence,search,produced,exemplar,accuracy,deviation,edit_distance,rank";
     const ITEMS_IN_JSON: bool = true;
 
@@ -98,7 +99,8 @@ impl Shown for Order {
         let Self { options, beam_searched, .. } = &records[0].result;
         exemplars::print(options, &levels)?;
         if *beam_searched > 0 {
-            let (longest, width) = (options.model.exhaustive, options.model.beam);
+            let longest = options.model.exhaustive;
+            let width = options.model.beam;
             let tests = format!("{beam_searched} tests of more than {longest} words");
             output::line(format!("{tests} had a beam search of width {width}, which gives no rank."))?;
         }

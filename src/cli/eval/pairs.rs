@@ -4,13 +4,14 @@ use std::io;
 use std::path::PathBuf;
 
 use super::cells::{probability, row, score, section, table};
-use super::job::{Job, Lister, Shown, up_to};
+use super::scoring::{Lister, Scoring, Shown, log_columns};
 use crate::Result;
 use crate::archive::Level;
-use crate::archive::foreign::spreadsheet::Cell;
+use crate::cli::output::Columns;
+use crate::eval::Record;
 use crate::eval::pairs::{self, Direction, Match, Pair, Pairs, Tally};
 use crate::eval::tagging::Tagging;
-use crate::eval::{Gold, Record};
+use crate::table::Cell;
 
 /// How many pairs of each direction are printed. The JSON and the CSV have all.
 const PAIRS_SHOWN: usize = 5;
@@ -18,6 +19,7 @@ const PAIRS_SHOWN: usize = 5;
 /// Find the word pairs that rise and fall most from one level to the next (Table 2, Figure 3)
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex eval pairs run --tags kelly-words.txt --csv pairs.csv")]
+#[command(mut_arg("columns", |columns| columns.requires("tags")))]
 pub struct Args {
     /// Tags to compare, in any form that `eval pos` reads. Without them, the pairs are only listed
     #[arg(long, value_name = "FILE")]
@@ -29,23 +31,27 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL")]
     below: Option<PathBuf>,
     /// How many pairs to find in each direction
-    #[arg(long, value_name = "N", default_value_t = pairs::Options::default().count, value_parser = up_to(1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = pairs::Options::default().count)]
     count: usize,
     /// Leave out words seen less often [default: 1000 per 145 million tokens]
     #[arg(long, value_name = "N")]
     min_count: Option<u64>,
     #[command(flatten)]
-    job: Job,
+    columns: Columns,
+    #[command(flatten)]
+    scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let tagging = self.tags.as_deref().map(|tags| Tagging::read_tags(tags, self.xpos)).transpose()?;
-        let gold = tagging.as_ref().map_or_else(|| Gold::new("untagged", &()), |tagging| tagging.gold.clone());
+        let read = |tags| Tagging::read_tags(tags, &self.columns.chosen, self.xpos);
+        let tagging = self.tags.as_deref().map(read).transpose()?;
+        let gold = pairs::gold(tagging.as_ref());
+        log_columns(&gold);
         let options = pairs::Options { count: self.count, min_count: self.min_count };
-        let batch = self.job.open::<Pairs>(self.tags.as_deref().as_slice())?;
+        let batch = self.scoring.open::<Pairs>(self.tags.as_deref().as_slice())?;
         let below = self.below.as_ref().map(Level::open).transpose()?;
-        self.job.give_out(batch.score_steps(&gold, below.as_ref(), |level, below| {
+        self.scoring.give_out(batch.score_steps(&gold, below.as_ref(), |level, below| {
             pairs::evaluate(level, below, tagging.as_ref(), options)
         }))
     }
@@ -76,7 +82,9 @@ impl Shown for Pairs {
     }
 
     fn print(records: &[Record<Self>]) -> Result<()> {
-        let (mut summary, mut examples, mut tallies) = (Vec::new(), Vec::new(), Vec::new());
+        let mut summary = Vec::new();
+        let mut examples = Vec::new();
+        let mut tallies = Vec::new();
         for Record { level, result, .. } in records {
             let levels = format!("{} to {level}", result.below);
             summary.push(row![levels, result.words, result.min_count, result.rising.pairs.len()]);

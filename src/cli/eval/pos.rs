@@ -4,12 +4,13 @@ use std::io;
 use std::path::PathBuf;
 
 use super::cells::{interval, row, score, section, table};
-use super::job::{Job, Lister, Shown};
+use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::archive::foreign::spreadsheet::Cell;
+use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::pos::{self, Pos};
 use crate::eval::tagging::Tagging;
+use crate::table::Cell;
 
 /// How many tags the printed confusion matrix has. The JSON has all.
 const TAGS_SHOWN: usize = 8;
@@ -28,14 +29,16 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = pos::Options::default().min_count)]
     min_count: u64,
     #[command(flatten)]
-    job: Job,
+    columns: Columns,
+    #[command(flatten)]
+    scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let tagging = Tagging::read_tags(&self.tags, self.xpos)?;
+        let tagging = Tagging::read_tags(&self.tags, &self.columns.chosen, self.xpos)?;
         let options = pos::Options { min_count: self.min_count };
-        self.job.run(&[&self.tags], &tagging.gold, |level| pos::evaluate(level, &tagging, options))
+        self.scoring.run(&[&self.tags], &tagging.gold, |level| pos::evaluate(level, &tagging, options))
     }
 }
 

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use super::cells::{estimate, optional, probability, row, score, section, table};
 use super::exemplars::{self, Model};
-use super::job::{Job, Lister, Shown};
+use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::archive::foreign::spreadsheet::Cell;
+use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::exemplar::Sentences;
 use crate::eval::sentence::{self, Contrast, Item, Sentence};
+use crate::table::Cell;
 
 /// Rate given sentences among all orders of their words (Experiment 4)
 #[derive(clap::Args)]
@@ -23,7 +24,9 @@ use crate::eval::sentence::{self, Contrast, Item, Sentence};
 }))]
 pub struct Args {
     #[command(flatten)]
-    job: Job,
+    columns: Columns,
+    #[command(flatten)]
+    scoring: Scoring,
     /// The sentences, each in quotes [default: "colorless green ideas sleep furiously" and its reverse]
     #[arg(value_name = "SENTENCE")]
     sentences: Vec<String>,
@@ -36,14 +39,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let sentences = match &self.tests {
-            Some(path) => Sentences::read(path)?,
+        let (tests, source) = self.model.read(self.tests.as_deref(), &self.columns)?;
+        let sentences = match tests {
+            Some(tests) => tests,
             None if self.sentences.is_empty() => sentence::chomsky(),
             None => Sentences::new("given", self.sentences),
         };
-        let (source, options) = (self.model.source()?, self.model.options());
+        let options = self.model.options();
         let inputs: Vec<_> = self.tests.as_deref().into_iter().chain([self.model.input()]).collect();
-        self.job.run(&inputs, &sentences.gold, |level| sentence::evaluate(level, &sentences, &source, options))
+        self.scoring.run(&inputs, &sentences.gold, |level| sentence::evaluate(level, &sentences, &source, options))
     }
 }
 
@@ -53,7 +57,8 @@ impl Shown for Sentence {
 
     fn list(&self, row: Lister) -> io::Result<()> {
         for item in &self.items {
-            let (sentence, search) = (Cell::Text(&item.sentence), Cell::Text(item.search.name()));
+            let sentence = Cell::Text(&item.sentence);
+            let search = Cell::Text(item.search.name());
             for (sample, &deviation) in item.deviations.iter().enumerate() {
                 let rank = optional(item.ranks.get(sample).map(|&rank| rank as f64));
                 row(&[sentence, search, Cell::Count(sample as u64 + 1), Cell::Number(deviation), rank])?;
@@ -63,7 +68,8 @@ impl Shown for Sentence {
     }
 
     fn print(records: &[Record<Self>]) -> Result<()> {
-        let (mut ratings, mut contrasts) = (Vec::new(), Vec::new());
+        let mut ratings = Vec::new();
+        let mut contrasts = Vec::new();
         for Record { level, result, .. } in records {
             ratings.extend(result.items.iter().map(|Item { sentence, search, deviation, p, rank, first, .. }| {
                 let first = format!("{first} of {}", deviation.n);

@@ -4,11 +4,12 @@ use std::io;
 use std::path::PathBuf;
 
 use super::cells::{interval, row, score, table};
-use super::job::{Job, Lister, Shown};
+use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::archive::foreign::spreadsheet::Cell;
+use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::similarity::{self, Item, Ratings, Similarity};
+use crate::table::Cell;
 
 /// Correlate cosines with human ratings, such as SimLex-999, WordSim-353 or MEN
 #[derive(clap::Args)]
@@ -18,13 +19,15 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     pairs: PathBuf,
     #[command(flatten)]
-    job: Job,
+    columns: Columns,
+    #[command(flatten)]
+    scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let ratings = Ratings::read(&self.pairs)?;
-        self.job.run(&[&self.pairs], &ratings.gold, |level| similarity::evaluate(level, &ratings))
+        let ratings = Ratings::read(&self.pairs, &self.columns.chosen)?;
+        self.scoring.run(&[&self.pairs], &ratings.gold, |level| similarity::evaluate(level, &ratings))
     }
 }
 

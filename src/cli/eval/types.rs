@@ -4,12 +4,13 @@ use std::io;
 use std::path::PathBuf;
 
 use super::cells::{optional, row, score, table};
-use super::job::{Job, Lister, Shown};
+use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::archive::foreign::spreadsheet::Cell;
+use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::tagging::Tagging;
 use crate::eval::types::{self, Types};
+use crate::table::Cell;
 
 /// Correlate words' cosines with the cosines of their CCG type counts (Experiment 2)
 #[derive(clap::Args)]
@@ -22,14 +23,17 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = types::Options::default().min_count)]
     min_count: u64,
     #[command(flatten)]
-    job: Job,
+    columns: Columns,
+    #[command(flatten)]
+    scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let tagging = Tagging::read_types(&self.supertags)?;
-        let (options, per_word) = (types::Options { min_count: self.min_count }, self.job.lists_items());
-        self.job.run(&[&self.supertags], &tagging.gold, |level| types::evaluate(level, &tagging, options, per_word))
+        let tagging = Tagging::read_types(&self.supertags, &self.columns.chosen)?;
+        let options = types::Options { min_count: self.min_count };
+        let per_word = self.scoring.lists_items();
+        self.scoring.run(&[&self.supertags], &tagging.gold, |level| types::evaluate(level, &tagging, options, per_word))
     }
 }
 

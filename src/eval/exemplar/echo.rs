@@ -79,14 +79,14 @@ impl<'a> Bags<'a> {
         (0..tests.len())
             .into_par_iter()
             .map_init(
-                || encoder.scribe(),
-                |scribe, test| {
+                || encoder.workspace(),
+                |workspace, test| {
                     let sentence = |exemplar| self.samples.sentence(exemplar);
                     let mut distinct: Vec<&[WordId]> = exemplars(test).map(sentence).collect();
                     distinct.sort_unstable();
                     distinct.dedup();
                     let mut vectors = vec![0.0; distinct.len() * dim];
-                    scribe.encode(&as_given, &distinct, &mut vectors);
+                    workspace.encode(&as_given, &distinct, &mut vectors);
                     let number = |exemplar| (exemplar, distinct.partition_point(|&other| other < sentence(exemplar)));
                     Echoes { vectors, by_sample: exemplars(test).map(number).collect() }
                 },
@@ -121,7 +121,8 @@ impl<'a> Bags<'a> {
         let tests = products.width();
         let mut best = vec![vec![(f32::NEG_INFINITY, 0); tests]; self.samples.count()];
         // An exemplar that cannot beat the weakest sample's best needs no look at the samples, and few can.
-        let (mut floors, mut cosines) = (vec![f32::NEG_INFINITY; tests], vec![0.0; tests]);
+        let mut floors = vec![f32::NEG_INFINITY; tests];
+        let mut cosines = vec![0.0; tests];
         for exemplar in 0..self.samples.exemplars() {
             self.cosines(products, exemplar, &mut cosines);
             for (test, (floor, cosine)) in
@@ -145,7 +146,8 @@ impl<'a> Bags<'a> {
     ///
     /// Weights are taken relative to the sample's largest, through logarithms, so no exponent makes them all underflow.
     fn weighted_sums(&self, products: &Matrix, encoder: &Encoder, exponent: u32) -> Vec<Vec<f32>> {
-        let (dim, tests) = (encoder.dim(), products.width());
+        let dim = encoder.dim();
+        let tests = products.width();
         let log_weight = |cosine: f32| f64::from(exponent) * f64::from(cosine.abs().max(f32::MIN_POSITIVE)).ln();
         let peaks: Vec<Vec<f64>> = (self.best(products, f32::abs).into_iter())
             .map(|sample| sample.into_iter().map(|(cosine, _)| log_weight(cosine)).collect())
@@ -166,8 +168,8 @@ impl<'a> Bags<'a> {
             let mut orders = vec![0.0; block.len() * dim];
             let sentences: Vec<&[WordId]> = block.iter().map(|&exemplar| self.samples.sentence(exemplar)).collect();
             (sentences.par_chunks(256).zip(orders.par_chunks_mut(256 * dim))).for_each_init(
-                || encoder.scribe(),
-                |scribe, (sentences, out)| scribe.encode(&as_given, sentences, out),
+                || encoder.workspace(),
+                |workspace, (sentences, out)| workspace.encode(&as_given, sentences, out),
             );
             let by_dimension = transpose(&orders, dim);
             let mut weights = vec![(0.0, 0.0); block.len() * tests];
@@ -184,8 +186,8 @@ impl<'a> Bags<'a> {
                 if places.is_empty() {
                     return;
                 }
-                let (mut weights, mut orders) =
-                    (Vec::with_capacity(tests * places.len()), Vec::with_capacity(dim * places.len()));
+                let mut weights = Vec::with_capacity(tests * places.len());
+                let mut orders = Vec::with_capacity(dim * places.len());
                 for (row, peak) in by_test.chunks(block.len()).zip(peaks) {
                     weights.extend(places.iter().map(|&at| {
                         let relative = (row[at].0 - peak) as f32;
@@ -205,7 +207,8 @@ impl<'a> Bags<'a> {
 /// The columns of a table with rows of `width` values, one after another.
 fn transpose<T: Copy + Default + Send + Sync>(table: &[T], width: usize) -> Vec<T> {
     const STRIP: usize = 8;
-    let (height, mut columns) = (table.len() / width, vec![T::default(); table.len()]);
+    let height = table.len() / width;
+    let mut columns = vec![T::default(); table.len()];
     columns.par_chunks_mut(STRIP * height).enumerate().for_each(|(strip, columns)| {
         for (at, row) in table.chunks(width).enumerate() {
             columns.chunks_mut(height).zip(&row[strip * STRIP..]).for_each(|(column, &value)| column[at] = value);

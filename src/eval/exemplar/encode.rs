@@ -28,7 +28,7 @@ pub(super) struct Orders {
 }
 
 /// One thread's scratch space.
-pub(super) struct Scribe<'a> {
+pub(super) struct Workspace<'a> {
     encoder: &'a Encoder,
     worker: Box<dyn Worker + 'a>,
     spectra: Vec<f32>,
@@ -37,7 +37,8 @@ pub(super) struct Scribe<'a> {
 
 impl Encoder {
     pub fn new(basis: &Basis, environment: &Matrix, length: usize, positions: bool) -> Result<Self> {
-        let (words, dim) = (environment.len(), environment.width());
+        let words = environment.len();
+        let dim = environment.width();
         let mut table = Matrix::zeros(words + length, dim);
         let (copy, rest) = table.values_mut().split_at_mut(words * dim);
         copy.copy_from_slice(environment.values());
@@ -62,7 +63,8 @@ impl Encoder {
         for (number, order) in orders.iter().enumerate() {
             let mut sums: [Option<Bound>; 2] = [None; 2];
             for (position, &place) in order.as_ref().iter().enumerate() {
-                let (factor, plus) = (Factor::Word(place.into()), sums.map(|sum| sum.map(|sum| sum.total)));
+                let factor = Factor::Word(place.into());
+                let plus = sums.map(|sum| sum.map(|sum| sum.total));
                 let chain = sums[0].map(|grams| grams.product);
                 sums[0] = Some(planner.bind(Bind { chain, impulse: true, factor, plus: plus[0] }));
                 let marker = Factor::Word((self.positions.len() + position) as u32);
@@ -81,16 +83,18 @@ impl Encoder {
         self.plan(&[(0..self.positions.len() as u8).collect::<Vec<_>>()])
     }
 
-    pub fn scribe(&self) -> Scribe<'_> {
-        Scribe { encoder: self, worker: self.engine.worker(), spectra: Vec::new(), parts: Vec::new() }
+    pub fn workspace(&self) -> Workspace<'_> {
+        Workspace { encoder: self, worker: self.engine.worker(), spectra: Vec::new(), parts: Vec::new() }
     }
 }
 
-impl Scribe<'_> {
+impl Workspace<'_> {
     /// Fills `out` with the unit order vector of each of `orders` of each of `sentences`, sentence by sentence.
     pub fn encode<S: AsRef<[WordId]>>(&mut self, orders: &Orders, sentences: &[S], out: &mut [f32]) {
         let Encoder { engine, spectra, positions, parts } = self.encoder;
-        let (dim, width, labels) = (engine.dim(), engine.width(), orders.count * parts);
+        let dim = engine.dim();
+        let width = engine.width();
+        let labels = orders.count * parts;
         assert_eq!(out.len(), sentences.len() * orders.count * dim);
         for (sentences, out) in
             sentences.chunks(engine.lanes()).zip(out.chunks_mut(engine.lanes() * orders.count * dim))

@@ -21,9 +21,9 @@ use serde::{Deserialize, Serialize};
 use self::encode::Encoder;
 use self::sample::Samples;
 use self::search::Searcher;
-pub use self::source::{Sentences, Source};
-use super::record::digest;
-use super::{Gold, LeftOut, Subject};
+pub use self::source::{ExemplarSource, Sentences};
+use super::gold::digest;
+use super::{Gold, LeftOut, Subject, check_range};
 use crate::Result;
 use crate::algebra::Matrix;
 use crate::corpus::WordId;
@@ -51,6 +51,16 @@ pub struct Options {
     pub exhaustive: usize,
     /// How many beginnings the search of a longer sentence keeps. At least 1.
     pub beam: usize,
+}
+
+impl Options {
+    fn check(self) -> Result<()> {
+        check_range("echo", self.exponent.unwrap_or(1) as usize, 1..=1_000_000)?;
+        check_range("samples", self.samples, 1..=1000)?;
+        check_range("sample_size", self.sample_size, 1..=u32::MAX as usize)?;
+        check_range("exhaustive", self.exhaustive, 1..=9)?;
+        check_range("beam", self.beam, 1..=100_000)
+    }
 }
 
 impl Default for Options {
@@ -137,9 +147,10 @@ pub(super) struct Trials {
 pub(super) fn run(
     level: &Subject,
     tests: &Sentences,
-    source: &Source,
+    source: &ExemplarSource,
     options: Options,
 ) -> Result<(Vec<Trials>, Exemplars, LeftOut)> {
+    options.check()?;
     let rules = level.header().settings.rules;
     let mut left_out = LeftOut::default();
     let mut by_length = BTreeMap::<usize, Vec<(usize, Vec<WordId>)>>::new();
@@ -189,12 +200,14 @@ fn run_length(
     options: Options,
 ) -> Result<Vec<Trials>> {
     // Only the words in use get environment vectors and spectra, so they are numbered anew.
-    let (mut used, mut renumbered) = (Vec::new(), vec![None; level.units().len()]);
+    let mut used = Vec::new();
+    let mut renumbered = vec![None; level.units().len()];
     for id in tests.iter_mut().flatten().chain(&mut samples.words) {
-        *id = *renumbered[id.index()].get_or_insert_with(|| {
+        let new = renumbered[id.index()].get_or_insert(WordId(used.len() as u32));
+        if new.index() == used.len() {
             used.push(*id);
-            WordId(used.len() as u32 - 1)
-        });
+        }
+        *id = *new;
     }
     let basis = &level.header().basis;
     let environment = Matrix::from_fn(used.len(), level.units().width(), |row, out| {

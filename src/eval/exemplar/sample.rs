@@ -32,7 +32,8 @@ impl Samples {
         let sample = |number: usize| {
             let mut stream = random::stream(options.seed, "exemplars", &format!("{length} {number}"));
             let mut undrawn: Vec<u32> = (0..usable.len() as u32).collect();
-            let (mut members, mut size) = (vec![false; usable.len()], 0);
+            let mut members = vec![false; usable.len()];
+            let mut size = 0;
             while size < per_sample {
                 let drawn = undrawn.swap_remove(random::below(&mut stream, undrawn.len())) as usize;
                 members[drawn] = usable[drawn];

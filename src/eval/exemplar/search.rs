@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::encode::{Encoder, Orders, Scribe};
+use super::encode::{Encoder, Orders, Workspace};
 use super::{Options, Search};
 use crate::algebra::{dot_rows, random};
 use crate::corpus::WordId;
@@ -61,7 +61,8 @@ impl<'a> Searcher<'a> {
     pub fn new(encoder: &'a Encoder, length: usize, options: Options) -> Self {
         let places = length as u8;
         let strategy = if length <= options.exhaustive {
-            let (orders, run) = (all_orders(places), (1..=TAIL.min(length)).product());
+            let orders = all_orders(places);
+            let run = (1..=TAIL.min(length)).product();
             Strategy::Exhaustive { tails: encoder.plan(&orders[..run]), orders, run }
         } else {
             let choices = |placed: u8| (placed..places).map(|next| (0..placed).chain([next]).collect()).collect();
@@ -84,7 +85,7 @@ impl<'a> Searcher<'a> {
         match &self.strategy {
             Strategy::Exhaustive { orders, tails, run } => {
                 let sentences: Vec<_> = orders.iter().step_by(*run).map(|order| arrange(bag, order)).collect();
-                let cosines = self.rate(&mut self.encoder.scribe(), tails, *run, &sentences, echoes);
+                let cosines = self.rate(&mut self.encoder.workspace(), tails, *run, &sentences, echoes);
                 exhaustive(bag, original, orders, &cosines)
             }
             Strategy::Beam { steps, as_given } => {
@@ -96,14 +97,18 @@ impl<'a> Searcher<'a> {
                 };
                 let mut sentences = vec![original.to_vec()];
                 sentences.resize_with(1 + RANDOM_ORDERS, &mut shuffled);
-                let cosines = self.rate(&mut self.encoder.scribe(), as_given, 1, &sentences, echoes);
-                let verdict = |scribe: &mut Scribe, (number, echo): (usize, &[f32])| {
+                let cosines = self.rate(&mut self.encoder.workspace(), as_given, 1, &sentences, echoes);
+                let verdict = |workspace: &mut Workspace, (number, echo): (usize, &[f32])| {
                     let of_echo = cosines.iter().skip(number).step_by(cosines.len() / sentences.len());
                     let cosines: Vec<f64> = of_echo.map(|&cosine| cosine.into()).collect();
-                    let best = self.beam(scribe, steps, bag, echo);
+                    let best = self.beam(workspace, steps, bag, echo);
                     Verdict { best, rank: None, deviation: deviation(cosines[0], &cosines[1..]) }
                 };
-                echoes.par_chunks(self.encoder.dim()).enumerate().map_init(|| self.encoder.scribe(), verdict).collect()
+                echoes
+                    .par_chunks(self.encoder.dim())
+                    .enumerate()
+                    .map_init(|| self.encoder.workspace(), verdict)
+                    .collect()
             }
         }
     }
@@ -111,7 +116,7 @@ impl<'a> Searcher<'a> {
     /// The cosines of each of the `count` `orders` of each sentence with each echo, in that nesting.
     fn rate(
         &self,
-        scribe: &mut Scribe,
+        workspace: &mut Workspace,
         orders: &Orders,
         count: usize,
         sentences: &[Vec<WordId>],
@@ -119,22 +124,23 @@ impl<'a> Searcher<'a> {
     ) -> Vec<f32> {
         let dim = self.encoder.dim();
         let per_sentence = count * echoes.len() / dim;
-        let (mut cosines, mut vectors) = (vec![0.0; sentences.len() * per_sentence], Vec::new());
+        let mut cosines = vec![0.0; sentences.len() * per_sentence];
+        let mut vectors = Vec::new();
         for (sentences, cosines) in sentences.chunks(BATCH).zip(cosines.chunks_mut(BATCH * per_sentence)) {
             vectors.resize(sentences.len() * count * dim, 0.0);
-            scribe.encode(orders, sentences, &mut vectors);
+            workspace.encode(orders, sentences, &mut vectors);
             dot_rows(&vectors, echoes, dim, cosines);
         }
         cosines
     }
 
     /// Builds an order from the left, keeping the beginnings whose own order vectors are nearest to `echo`.
-    fn beam(&self, scribe: &mut Scribe, steps: &[Orders], bag: &[WordId], echo: &[f32]) -> Vec<WordId> {
+    fn beam(&self, workspace: &mut Workspace, steps: &[Orders], bag: &[WordId], echo: &[f32]) -> Vec<WordId> {
         // Each entry is a beginning, followed by the other words in the order of `bag`.
         let mut beam = vec![bag.to_vec()];
         for (placed, step) in steps.iter().enumerate() {
             let choices = bag.len() - placed;
-            let cosines = self.rate(scribe, step, choices, &beam, echo);
+            let cosines = self.rate(workspace, step, choices, &beam, echo);
             let choice = |at: usize| (&beam[at / choices], placed + at % choices);
             let is_new = |&at: &usize| {
                 let (words, next) = choice(at);

@@ -6,13 +6,13 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Options, Setup};
+use super::{MAX_LENGTH, Options, Setup};
 use crate::algebra::random;
 use crate::corpus::{Corpus, UNKNOWN};
-use crate::eval::{Gold, scaled_floor};
+use crate::eval::{Gold, check_range, scaled_floor};
+use crate::table::{Column, Table};
 use crate::text::Rules;
-use crate::text::table::{Column, Table};
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 /// Sentences as text. Each level divides them into words by its own rules.
 pub struct Sentences {
@@ -27,21 +27,23 @@ impl Sentences {
         Self { gold: Gold::new(origin, &lines), lines }
     }
 
-    /// Reads a sentence from each line, or a table's column headed `sentence`.
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = crate::text::read_to_string(path)?;
-        let lines = Table::texts(path, &text, Column::Text(&["sentence", "sentences", "text"]))?;
-        Ok(Self::new(path, lines))
+    /// Reads a sentence from each line, or a table's column headed `sentence`. `columns` is empty, or names another.
+    pub fn read(path: &Path, columns: &[String]) -> Result<Self> {
+        let table = Table::read(path, &[Column::SENTENCE], columns)?;
+        let lines = table.rows.iter().map(|row| table.text(row, 0).map(String::from));
+        let mut sentences = Self::new(path, lines.collect::<Result<_>>()?);
+        sentences.gold.read_as(table.account);
+        Ok(sentences)
     }
 }
 
 enum Store {
     Corpus { corpus: Box<Corpus>, min_count: u64 },
-    File { lines: Vec<String>, hold_out: bool },
+    List { lines: Vec<String>, hold_out: bool },
 }
 
 /// The sentences that exemplars are sampled from.
-pub struct Source {
+pub struct ExemplarSource {
     pub(super) gold: Gold,
     store: Store,
 }
@@ -68,25 +70,24 @@ fn bag(words: impl IntoIterator<Item = u64>) -> u64 {
     words.into_iter().fold(0, u64::wrapping_add)
 }
 
-impl Source {
+impl ExemplarSource {
     /// The sentences of a corpus whose words were all seen `min_count` times: by default, 300 per 145 million tokens.
     /// Tests and their permutations are left out.
-    pub fn corpus(path: &Path, min_count: Option<u64>) -> Result<Self> {
-        let corpus = Box::new(Corpus::open(path)?);
+    pub fn corpus(corpus: Corpus, min_count: Option<u64>) -> Self {
         let min_count = min_count.unwrap_or_else(|| scaled_floor(300, corpus.len()));
-        Ok(Self { gold: Gold::new(path, &corpus.digest()), store: Store::Corpus { corpus, min_count } })
+        let gold = Gold::new(corpus.path(), &corpus.digest());
+        Self { gold, store: Store::Corpus { corpus: Box::new(corpus), min_count } }
     }
 
-    /// The sentences of a file, as given, or with `hold_out` less the tests and their permutations.
-    pub fn file(path: &Path, hold_out: bool) -> Result<Self> {
-        let Sentences { gold, lines } = Sentences::read(path)?;
-        Ok(Self { gold, store: Store::File { lines, hold_out } })
+    /// A list of sentences, as given, or with `hold_out` less the tests and their permutations.
+    pub fn list(sentences: Sentences, hold_out: bool) -> Self {
+        Self { gold: sentences.gold, store: Store::List { lines: sentences.lines, hold_out } }
     }
 
     pub(in crate::eval) fn setup(&self, model: Options) -> Setup {
         let (min_count, hold_out) = match self.store {
             Store::Corpus { min_count, .. } => (Some(min_count), true),
-            Store::File { hold_out, .. } => (None, hold_out),
+            Store::List { hold_out, .. } => (None, hold_out),
         };
         Setup { model, source_digest: self.gold.digest.clone(), min_count, hold_out }
     }
@@ -94,12 +95,16 @@ impl Source {
     /// Draws `count` tests of `length` words from the corpus, no two with the same words.
     pub fn draw_tests(&self, count: usize, length: usize, seed: u64) -> Result<Sentences> {
         let Store::Corpus { corpus, .. } = &self.store else {
-            return Err(Error::invalid("tests can be drawn only from a corpus; give --tests FILE"));
+            return Err(Error::invalid(format!("tests can be drawn only from a corpus; give {}", Setting("tests"))));
         };
+        check_range("draw", count, 1..=1_000_000)?;
+        check_range("length", length, 2..=MAX_LENGTH)?;
         let Candidates { words, by_length } =
             self.candidates(corpus.rules(), &Sentences::new("", Vec::new()), &[length])?;
         let mut sentences: Vec<&[u32]> = by_length[&length].words.chunks(length).collect();
-        let (mut stream, mut bags, mut lines) = (random::stream(seed, "tests", ""), FxHashSet::default(), Vec::new());
+        let mut stream = random::stream(seed, "tests", "");
+        let mut bags = FxHashSet::default();
+        let mut lines = Vec::new();
         while lines.len() < count && !sentences.is_empty() {
             let sentence = sentences.swap_remove(random::below(&mut stream, sentences.len()));
             let sentence: Vec<&str> = sentence.iter().map(|&at| words[at as usize].as_str()).collect();
@@ -112,7 +117,8 @@ impl Source {
         if lines.len() < count {
             let found =
                 format!("only {} different sentences have {length} words that are frequent enough", lines.len());
-            return Err(Error::file(corpus.path(), format!("{found}, so {count} cannot be drawn; lower --draw")));
+            let cause = format!("{found}, so {count} cannot be drawn; lower {}", Setting("draw"));
+            return Err(Error::file(corpus.path(), cause));
         }
         Ok(Sentences::new("drawn", lines))
     }
@@ -121,7 +127,7 @@ impl Source {
     pub(super) fn candidates(&self, rules: Rules, tests: &Sentences, lengths: &[usize]) -> Result<Candidates> {
         let (own_rules, hold_out) = match &self.store {
             Store::Corpus { corpus, .. } => (corpus.rules(), true),
-            Store::File { hold_out, .. } => (rules, *hold_out),
+            Store::List { hold_out, .. } => (rules, *hold_out),
         };
         let bags =
             |rules: Rules| tests.lines.iter().map(move |line| bag(rules.words(line).iter().map(|word| key(word))));
@@ -151,7 +157,7 @@ impl Source {
                 })?;
                 words = vocabulary.words().to_vec();
             }
-            Store::File { lines, .. } => {
+            Store::List { lines, .. } => {
                 let mut places = FxHashMap::default();
                 for sentence in lines.iter().map(|line| rules.words(line)) {
                     let Some(stock) = by_length.get_mut(&sentence.len()) else { continue };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{figure, over_levels, tests};
 use crate::Result;
 use crate::eval::exemplar::{Exemplars, Setup};
-use crate::eval::order::Order;
+use crate::eval::order::WordOrder;
 use crate::report::content::{Axis, Marks, Panel, Section, Table, Value, Values, cells, thousands};
 use crate::report::curve::{Curve, Group, Measure};
 use crate::report::finding::Expect::{Higher, Lower};
@@ -13,9 +13,9 @@ use crate::report::finding::Finding;
 use crate::report::paper;
 use crate::report::runs::{Entry, Runs};
 
-const ACCURACY: Measure<Order> =
+const ACCURACY: Measure<WordOrder> =
     Measure { name: "accuracy", value: |order| Value::new(order.accuracy, order.interval) };
-const DEVIATION: Measure<Order> = Measure { name: "deviation", value: |order| order.over_items.deviation.into() };
+const DEVIATION: Measure<WordOrder> = Measure { name: "deviation", value: |order| order.over_items.deviation.into() };
 
 const SIZES: Axis = Axis { title: "", tick: |size| format!("{size}-gram") };
 
@@ -27,7 +27,7 @@ pub fn describe(setup: &Setup, exemplars: &Exemplars) -> String {
     format!("{samples} of {size} exemplars from {}, with {retrieval}.", exemplars.source.name)
 }
 
-fn caption(group: &Group<Order>, samples_in_paper: usize) -> String {
+fn caption(group: &Group<WordOrder>, samples_in_paper: usize) -> String {
     let first = &group.first().result;
     format!(
         "{} test sentences. {} The paper has 200 tests and {samples_in_paper} samples of 125,000. \
@@ -39,7 +39,7 @@ fn caption(group: &Group<Order>, samples_in_paper: usize) -> String {
 
 pub fn by_level(runs: &Runs) -> Result<Section> {
     let groups = Group::by_level(runs, &runs.order);
-    let chart = |group: &Group<Order>| {
+    let chart = |group: &Group<WordOrder>| {
         let panels =
             vec![Panel::ours(ACCURACY.series(&group.curves)), Panel::paper(paper::models(0, |model| model.order))];
         figure(&group.name, &caption(group, 50), Marks::Lines, over_levels("share in the original order", panels))
@@ -63,11 +63,11 @@ pub fn by_level(runs: &Runs) -> Result<Section> {
     })
 }
 
-fn measures(groups: &[Group<Order>]) -> Table {
+fn measures(groups: &[Group<WordOrder>]) -> Table {
     let mut rows = Vec::new();
     for (group, curve) in groups.iter().flat_map(|group| group.curves.iter().map(move |curve| (group, curve))) {
         rows.extend(curve.records().map(|record| {
-            let Order { accuracy, over_samples: scores, beam_searched, .. } = record.result;
+            let WordOrder { accuracy, over_samples: scores, beam_searched, .. } = record.result;
             let error = scores.accuracy.standard_error.map(|error| format!(" ± {error:.3}")).unwrap_or_default();
             let means = [scores.rank, Some(scores.deviation), Some(scores.edit_distance)];
             let means = means.map(|estimate| estimate.map_or("–".into(), |estimate| format!("{:.2}", estimate.mean)));
@@ -107,12 +107,12 @@ fn level_name(level: u32) -> String {
 fn by_size(
     runs: &Runs,
     number: u8,
-    measure: &Measure<Order>,
+    measure: &Measure<WordOrder>,
     unit: &'static str,
     published: [[f64; 6]; 4],
 ) -> Result<Section> {
     let groups = sweeps(runs);
-    let chart = |group: &Group<Order>| {
+    let chart = |group: &Group<WordOrder>| {
         let theirs =
             |(level, values): (u32, [f64; 6])| paper::series(&level_name(level), Some(level as usize), 2, &values);
         let mut panels =
@@ -124,7 +124,7 @@ fn by_size(
         figure(&group.name, &caption(group, 10), Marks::Lines, Values { axis: SIZES, measure: unit, panels })
     };
     let better = |claim, level: u32, sizes: &[[u32; 2]]| {
-        let check = |group: &Group<Order>, [this, that]: [u32; 2]| {
+        let check = |group: &Group<WordOrder>, [this, that]: [u32; 2]| {
             let curve = group.curves.iter().find(|curve| curve.name == level_name(level))?;
             let subject = format!("{this}-grams against {that}-grams, {}", group.name);
             Some(measure.difference(curve.at(this), curve.at(that))?.check(subject, Higher))
@@ -148,7 +148,7 @@ fn by_size(
 }
 
 /// The results of one-size models that differ only in size, as a curve over sizes for each level.
-fn sweeps(runs: &Runs) -> Vec<Group<'_, Order>> {
+fn sweeps(runs: &Runs) -> Vec<Group<'_, WordOrder>> {
     let mut groups = BTreeMap::new();
     for Entry { model, record, .. } in runs.order.iter().filter(|entry| entry.record.level.0 > 0) {
         let (model, level) = (&runs.models[*model], record.level.0);
@@ -158,7 +158,7 @@ fn sweeps(runs: &Runs) -> Vec<Group<'_, Order>> {
         let group = groups.entry((&record.series, family)).or_insert_with(|| Group::new(&runs.order, record));
         Curve::among(&mut group.curves, &level_name(level), level as usize).add(size, record);
     }
-    let mut groups: Vec<Group<Order>> = groups.into_values().collect();
+    let mut groups: Vec<Group<WordOrder>> = groups.into_values().collect();
     let several = groups.len() > 1;
     for group in &mut groups {
         let first = group.first();

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hololex::eval::{self, order::Order, pos::Pos};
+use hololex::eval::{self, order::WordOrder, pos::Pos};
 use serde_json::json;
 
 use super::{assert_agrees, sentences, tagged, trained};
@@ -17,7 +17,7 @@ fn results_saved_by_separate_jobs_give_the_tests_of_a_whole_run() {
         scratch.run(&format!("eval pos run/level-{level}.h5 --tags tags.tsv --save"));
     }
     let run = scratch.path("run");
-    let (orders, tags) = (eval::load::<Order>(&run).unwrap(), eval::load::<Pos>(&run).unwrap());
+    let (orders, tags) = (eval::load::<WordOrder>(&run).unwrap(), eval::load::<Pos>(&run).unwrap());
     assert_eq!(
         json!({ "levels": orders, "tests": eval::between_levels(&orders) }),
         scratch.json(&format!("eval order run {order}"))
@@ -27,7 +27,7 @@ fn results_saved_by_separate_jobs_give_the_tests_of_a_whole_run() {
     // Other settings are kept beside the first, and the same ones replace them.
     scratch.run(&format!("eval order run/level-1.h5 {order} --save"));
     scratch.run(&format!("eval order run/level-1.h5 {order} --echo 9 --save"));
-    let more = eval::load::<Order>(&run).unwrap();
+    let more = eval::load::<WordOrder>(&run).unwrap();
     assert_eq!((more.len(), eval::between_levels(&more)), (4, eval::between_levels(&orders)));
 
     assert!(!tags[1].is_stale(&run).unwrap());
@@ -77,7 +77,11 @@ fn faults_name_the_file_and_the_line() {
     for (command, text, cause) in [
         ("similarity run --pairs", "dog,cat,1\ndog,king,2\ndog,ship,high\n", "line 3: \"high\" is not a number"),
         ("types run --supertags", "dog\tn\t1\ncat\tn\t-2\n", "line 2: \"-2\" is not a count"),
-        ("analogy run --questions", ": a\ndog cat king ship\ndog cat king\n", "line 3: a question is four words"),
+        (
+            "analogy run --questions",
+            ": a\na dog is tall\ndog cat king\nthe old sees a\n",
+            "line 3: this row has 3 cells",
+        ),
         ("pos run --tags", "dog\tN\ncat\tN\nking\n", "line 3: no tag"),
         ("order run --corpus text.corpus --tests", "\n", "no rows"),
     ] {

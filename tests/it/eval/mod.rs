@@ -1,11 +1,14 @@
 //! `hololex eval`: each measure beside a literal version in NumPy, and the statistics beside SciPy.
 
+mod batches;
 mod exemplars;
 mod files;
 mod stats;
+mod tables;
 mod words;
 
 use hololex::algebra::random;
+use hololex::eval::{self, Evaluation, Record};
 use serde_json::Value;
 
 use crate::support::Scratch;
@@ -49,6 +52,11 @@ fn trained(dim: usize) -> Scratch {
     scratch.run("prepare text.txt -o text.corpus --sentences lines");
     scratch.run(&format!("train text.corpus -o run --levels 2 --dim {dim}"));
     scratch
+}
+
+/// The results of one evaluation that are saved in `run`.
+fn saved<T: Evaluation>(scratch: &Scratch, run: &str) -> Vec<Record<T>> {
+    eval::load(&scratch.path(run)).unwrap()
 }
 
 /// The value of a Python expression over the functions of `literal.py`.

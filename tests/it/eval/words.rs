@@ -59,14 +59,14 @@ fn pairs_agree_with_the_literal_version() {
 
 /// The saved result of the only level that has one.
 fn saved<T: eval::Evaluation>(scratch: &Scratch) -> Value {
-    json!(eval::load::<T>(&scratch.path("run")).unwrap()[0])
+    json!(super::saved::<T>(scratch, "run")[0])
 }
 
 #[test]
 fn types_similarity_and_analogy_agree_with_the_literal_versions() {
     let scratch = Scratch::new();
     // Enough words for several blocks of pairs.
-    let words: Vec<String> = (0..210).map(|number| format!("w{number}")).collect();
+    let words: Vec<String> = (0..210).map(|number| format!("v{number}")).collect();
     scratch.write("text.txt", sentences("corpus", 50) + &words.join(" "));
     scratch.run("train text.txt -o run --levels 1 --dim 32");
     let types = |(at, word): (usize, &String)| {
@@ -74,10 +74,10 @@ fn types_similarity_and_analogy_agree_with_the_literal_versions() {
     };
     scratch.write("types.tsv", words.iter().enumerate().map(types).collect::<String>());
     let rating = |(at, pair): (usize, &[String])| format!("{} {} {}\n", pair[0], pair[1], at % 6);
-    scratch.write("ratings.txt", words.chunks(2).enumerate().map(rating).collect::<String>() + "w1 dragon 3\n");
+    scratch.write("ratings.txt", words.chunks(2).enumerate().map(rating).collect::<String>() + "v1 dragon 3\n");
     let question = |four: &[String]| words[..40].iter().map(|last| format!("{} {last}\n", four.join(" "))).collect();
     let questions: Vec<String> = words.chunks(3).map(question).collect();
-    scratch.write("questions.txt", format!(": all\n{}a dragon w1 w2\n", questions.concat()));
+    scratch.write("questions.txt", format!(": all\n{}a dragon v1 v2\n", questions.concat()));
 
     let level = "run/level-1.h5";
     let calls = "[types(L, 'types.tsv'), similarity(L, 'ratings.txt'), analogy(L, 'questions.txt')]";

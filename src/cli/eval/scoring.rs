@@ -3,15 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use clap::builder::RangedU64ValueParser;
 use serde_json::json;
 
 use super::cells::{probability, row, section};
 use crate::Result;
-use crate::archive::foreign::spreadsheet::{Cell, write_row};
 use crate::atomic;
 use crate::cli::output;
 use crate::eval::{Batch, Evaluation, Gold, Over, Record, Subject, between_levels};
+use crate::table::{Cell, Dialect};
 
 /// Takes one row of the per-item CSV.
 pub type Lister<'a> = &'a mut dyn FnMut(&[Cell]) -> io::Result<()>;
@@ -32,33 +31,44 @@ pub trait Shown: Evaluation {
 }
 
 #[derive(clap::Args)]
-pub struct Job {
+pub struct Scoring {
     /// Level files, or runs' folders for all their levels. Several are scored on the items that all have
     #[arg(value_name = "LEVEL|RUN", required = true)]
     paths: Vec<PathBuf>,
     /// Print JSON instead of tables
     #[arg(long, help_heading = "Output")]
     json: bool,
-    /// Write each item's scores to a CSV file
+    /// Write each item's scores to a CSV file, with words guarded against spreadsheets
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     csv: Option<PathBuf>,
+    /// Write the same as tab-separated values with bare words, for R and pandas
+    #[arg(long, value_name = "FILE", help_heading = "Output", conflicts_with = "csv")]
+    tsv: Option<PathBuf>,
     /// Store each level's result in the folder eval/ beside it, for `hololex report`
     #[arg(long, help_heading = "Output")]
     save: bool,
 }
 
-impl Job {
+impl Scoring {
     /// Whether the scores of single items will be written.
     pub fn lists_items(&self) -> bool {
-        self.csv.is_some() || self.save
+        self.list().is_some() || self.save
+    }
+
+    /// Where and how the items are listed.
+    fn list(&self) -> Option<(&Path, Dialect)> {
+        let csv = self.csv.as_deref().map(|path| (path, Dialect::Csv));
+        csv.or(self.tsv.as_deref().map(|path| (path, Dialect::Tsv)))
     }
 
     /// Opens the levels, once it is clear that the results can be written. The command also reads `inputs`.
     pub fn open<T: Shown>(&self, inputs: &[&Path]) -> Result<Batch> {
-        if let Some(csv) = &self.csv {
-            let earlier = || !csv.is_file() || atomic::is_marked(csv, &format!("level,{}\n", T::COLUMNS));
-            let refusal = "this file is not an earlier --csv of this evaluation; remove it, or give another name";
-            atomic::check_output(csv, inputs.iter().copied(), earlier, refusal)?;
+        if let Some((path, dialect)) = self.list() {
+            let separator = if dialect == Dialect::Csv { "," } else { "\t" };
+            let heading = format!("level,{}\n", T::COLUMNS).replace(',', separator);
+            let earlier = || !path.is_file() || atomic::is_marked(path, &heading);
+            let refusal = "this file is not an earlier list of this evaluation; remove it, or give another name";
+            atomic::check_output(path, inputs.iter().copied(), earlier, refusal)?;
         }
         Batch::open(&self.paths)
     }
@@ -70,6 +80,7 @@ impl Job {
         gold: &Gold,
         evaluate: impl FnMut(&Subject) -> Result<T>,
     ) -> Result<()> {
+        log_columns(gold);
         self.give_out(self.open::<T>(inputs)?.score(gold, evaluate))
     }
 
@@ -83,8 +94,8 @@ impl Job {
             }
             records.push(record);
         }
-        if let Some(csv) = &self.csv {
-            write_csv(csv, &records)?;
+        if let Some((path, dialect)) = self.list() {
+            write_items(path, dialect, self.paths.len() > 1, &records)?;
         }
         if self.json {
             return self.print_json(&records);
@@ -121,20 +132,33 @@ impl Job {
     }
 }
 
-fn write_csv<T: Shown>(path: &Path, records: &[Record<T>]) -> Result<()> {
+/// Says which columns of a gold table were used, and which lines were passed over.
+pub fn log_columns(gold: &Gold) {
+    if let Some(account) = &gold.table {
+        eprintln!("{account}");
+    }
+}
+
+/// Writes a row for each level and item, which starts with the level's run if that is `named`.
+fn write_items<T: Shown>(path: &Path, dialect: Dialect, named: bool, records: &[Record<T>]) -> Result<()> {
+    let skipped = usize::from(!named);
     atomic::write(path, |out| {
-        writeln!(out, "level,{}", T::COLUMNS)?;
-        records.iter().try_for_each(|record| {
-            let level = [Cell::Count(record.level.0.into())];
-            record.result.list(&mut |cells| write_row(out, level.iter().chain(cells).copied()))
-        })
+        let headings = ["run", "level"].into_iter().skip(skipped).chain(T::COLUMNS.split(','));
+        dialect.write_row(out, headings.map(Cell::Text))?;
+        for record in records {
+            let run = record.run_name();
+            let start = [Cell::Text(&run), Cell::Count(record.level.0.into())];
+            record.result.list(&mut |cells| dialect.write_row(out, start[skipped..].iter().chain(cells).copied()))?;
+        }
+        Ok(())
     })
 }
 
 fn print_tables<T: Shown>(records: &[Record<T>]) -> Result<()> {
     T::print(records)?;
     let tests = between_levels(records).into_iter().map(|comparison| {
-        let (test, levels) = (comparison.test, format!("{} - {}", comparison.upper, comparison.lower));
+        let test = comparison.test;
+        let levels = format!("{} - {}", comparison.upper, comparison.lower);
         let over = format!("{} {}", test.n, if test.over == Over::Samples { "samples" } else { "items" });
         row![levels, test.measure, over, format!("{:+.3}", test.difference), probability(test.p)]
     });
@@ -145,9 +169,4 @@ fn print_tables<T: Shown>(records: &[Record<T>]) -> Result<()> {
         output::line(format!("Level {}: {}", levels.join(", "), alike[0].result.left_out()))?;
     }
     Ok(())
-}
-
-/// Accepts a whole number from 1 to `most`.
-pub fn up_to(most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=most)
 }

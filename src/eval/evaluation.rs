@@ -1,0 +1,51 @@
+//! What the results of all evaluations have in common.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{LeftOut, Test};
+
+/// The result of one evaluation on one level.
+pub trait Evaluation: Serialize + DeserializeOwned {
+    /// The subcommand.
+    const NAME: &str;
+
+    /// The settings that results must share to be compared.
+    fn options(&self) -> impl Serialize;
+
+    /// The gold items that were not scored.
+    fn left_out(&self) -> &LeftOut;
+
+    /// The one number that sums the result up, if there is one.
+    fn score(&self) -> Option<Score>;
+
+    /// A name for each item that was scored. Results that are never set side by side need none.
+    fn item_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The result on just the items whose names are in `kept`, if their scores are enough to tell it.
+    fn narrowed(&self, _kept: &HashSet<String>) -> Option<Self> {
+        None
+    }
+
+    /// The paired tests of this result against that of a `lower` level, for the same gold data and settings.
+    fn tests_against(&self, _lower: &Self) -> Vec<Test> {
+        Vec::new()
+    }
+}
+
+/// The main score of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Score {
+    /// What it measures, such as `accuracy`.
+    pub measure: &'static str,
+    /// The score.
+    pub value: f64,
+    /// Its 95% interval.
+    pub interval: Option<[f64; 2]>,
+    /// How many items it is a score of.
+    pub items: usize,
+}
