@@ -61,7 +61,6 @@ pub fn check_level_output<'a>(
 }
 
 /// The form of a command's results: a table for people, unless one of these is given.
-#[allow(dead_code)]
 #[derive(clap::Args, Clone, Copy)]
 #[group(id = "form", multiple = false)]
 pub struct Form {
@@ -76,24 +75,15 @@ pub struct Form {
     pub json: bool,
 }
 
-#[allow(dead_code)]
 impl Form {
     /// CSV or TSV, if one was asked for.
     pub fn dialect(self) -> Option<Dialect> {
         self.csv.then_some(Dialect::Csv).or(self.tsv.then_some(Dialect::Tsv))
     }
 
-    /// Prints `rows` under `headings`. In JSON, each row is an object. A heading that comes again, as one from the
-    /// user's table may, gets `input_` in front.
+    /// Prints `rows` under `headings`. In JSON, each row is an object.
     pub fn print<'a>(self, headings: &[&str], rows: impl IntoIterator<Item = Vec<Cell<'a>>>) -> Result<()> {
-        let mut distinct: Vec<String> = Vec::new();
-        for &heading in headings {
-            let mut heading = heading.to_owned();
-            while distinct.contains(&heading) {
-                heading.insert_str(0, "input_");
-            }
-            distinct.push(heading);
-        }
+        let distinct = distinct(headings.iter().copied());
         let rows = rows.into_iter();
         if let Some(dialect) = self.dialect() {
             stream(|out| {
@@ -107,6 +97,18 @@ impl Form {
             table([distinct].into_iter().chain(rows.map(|row| row.into_iter().map(for_people).collect())))
         }
     }
+}
+
+/// `headings`, with `input_` in front of any that comes again, as one from the user's table may.
+pub fn distinct<'a>(headings: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut distinct = Vec::new();
+    for mut heading in headings.map(String::from) {
+        while distinct.contains(&heading) {
+            heading.insert_str(0, "input_");
+        }
+        distinct.push(heading);
+    }
+    distinct
 }
 
 fn to_json(cell: Cell) -> Value {
@@ -130,7 +132,6 @@ fn for_people(cell: Cell) -> String {
 }
 
 /// Which columns of an input table to use.
-#[allow(dead_code)]
 #[derive(clap::Args, Clone, Default)]
 pub struct Columns {
     /// The table's columns to use, in order: headings, or numbers from 1

@@ -1,7 +1,6 @@
 //! A level, open for questions, and what all questions share: finding their words, and ranking the answers.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
@@ -53,15 +52,9 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    /// Opens a level, to compare its memory vectors.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self {
-            level: Level::open(path)?,
-            table: "memory".into(),
-            min_count: 1,
-            speller: OnceLock::new(),
-            unseen: None,
-        })
+    /// Asks `level`, comparing its memory vectors.
+    pub fn new(level: Level) -> Self {
+        Self { level, table: "memory".into(), min_count: 1, speller: OnceLock::new(), unseen: None }
     }
 
     /// Compares the vectors of another table: `environment`, or BEAGLE's `order` or `context`.

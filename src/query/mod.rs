@@ -11,7 +11,7 @@
 //! # let (vectors, level) = (folder.path().join("vectors.txt"), folder.path().join("level.h5"));
 //! std::fs::write(&vectors, "king 1 1 0\nqueen 1 0 1\nman 0 1 0\nwoman 0 0 1\ncastle 1 0 0\n")?;
 //! import(&vectors, &level, &ImportOptions::default())?;
-//! let lexicon = Lexicon::open(&level)?;
+//! let lexicon = Lexicon::new(hololex::archive::Level::open(&level)?);
 //!
 //! let answers = lexicon.similar(&["Woman", "kign"], 3)?;
 //! assert_eq!(answers[0].as_ref().unwrap()[0].word, "queen");
@@ -31,6 +31,7 @@ mod cloze;
 mod lexicon;
 mod nearest;
 mod order;
+mod questions;
 mod screen;
 mod similarity;
 mod spelling;
@@ -40,4 +41,5 @@ pub use cloze::Cloze;
 pub use lexicon::{Answer, Lexicon, Match, Missing};
 pub use nearest::{Neighbour, Probe, nearest};
 pub use order::{Side, Unknown};
+pub use questions::{Outcome, Question, Questions, Unanswered};
 pub use similarity::CosineMatrix;

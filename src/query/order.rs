@@ -68,7 +68,7 @@ impl Lexicon {
     /// # train::Folder::claim("run".as_ref())?.adopt(&job, false)?;
     /// # job.run("run".as_ref(), &Cluster::alone(), &Default::default())?;
     /// // A level trained on three sentences: "Eagles soar over trees", "Squirrels live in trees" and one more.
-    /// let lexicon = Lexicon::open("run/level-1.h5")?;
+    /// let lexicon = Lexicon::new(hololex::archive::Level::open("run/level-1.h5")?);
     /// let fillers = lexicon.cloze(&["Eagles _ over trees.".parse()?], Unknown::Missing, 5)?;
     /// assert_eq!(fillers[0].as_ref().unwrap()[0].word, "soar");
     ///

@@ -32,6 +32,8 @@ impl Column {
     pub const SENTENCE: Self = Self::sentence(&["sentence", "sentences", "text"]);
     /// How often a word occurs.
     pub const COUNT: Self = Self::number(&["count", "frequency", "freq", "occurrences"]);
+    /// A list of words, which may have a number after each.
+    pub const WORD_LIST: [Self; 2] = [Self::WORD, Self::number(&["count"]).optional()];
     /// The column headed `section`, or else the name in the last line such as `: family`. It is asked for last.
     pub const SECTION: Self = Self::label(&["section"]).optional();
 
@@ -60,7 +62,8 @@ impl Column {
         Self { optional: true, ..self }
     }
 
-    pub(super) fn role(&self) -> &'static str {
+    /// What the column is called in messages.
+    pub fn role(&self) -> &'static str {
         self.headings[0]
     }
 
@@ -70,196 +73,133 @@ impl Column {
 }
 
 /// Headings are equal but for case, spaces, and the marks that R and others put for spaces and brackets.
-fn same_heading(a: &str, b: &str) -> bool {
+pub(crate) fn same_heading(a: &str, b: &str) -> bool {
     let plain = |heading: &str| heading.to_lowercase().replace(|c: char| c.is_whitespace() || "_.()".contains(c), "");
     plain(a) == plain(b)
 }
 
-/// Where the columns of a file are. Places count from 0.
-pub(super) struct Layout {
-    /// Whether the first record holds headings.
-    pub headed: bool,
-    pub headings: Vec<String>,
-    /// The place of each wanted column.
-    pub places: Vec<Option<usize>>,
-    pub others: Vec<usize>,
-}
-
-/// The columns that a command wants, and those that the user chose for them.
+/// The columns that a command wants of a file, and those that the user chose for them.
 pub(super) struct Wanted<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     pub columns: &'a [Column],
-    chosen: &'a [String],
-    /// How many columns must be found.
-    pub required: usize,
+    pub chosen: &'a [String],
 }
 
-impl<'a> Wanted<'a> {
-    pub fn new(path: &'a Path, columns: &'a [Column], chosen: &'a [String]) -> Result<Self> {
-        let required = columns.iter().filter(|column| !column.optional).count();
-        let wanted = Self { path, columns, chosen, required: required.max(chosen.len()) };
-        if !chosen.is_empty() && !(required..=columns.len()).contains(&chosen.len()) {
-            return Err(Error::invalid(format!("{} takes {}", Setting("columns"), wanted.roles())));
-        }
-        Ok(wanted)
+impl Wanted<'_> {
+    /// How many columns must be found.
+    pub fn required(&self) -> usize {
+        self.columns.iter().filter(|column| !column.optional).count().max(self.chosen.len())
     }
 
-    fn roles(&self) -> String {
-        let role =
-            |column: &Column| if column.optional { format!("[{}]", column.role()) } else { column.role().into() };
-        self.columns.iter().map(role).collect::<Vec<_>>().join(",")
-    }
-
-    pub fn has_sections(&self) -> bool {
-        self.columns.contains(&Column::SECTION)
-    }
-
+    /// Whether the file may be a plain list of sentences.
     pub fn is_prose(&self) -> bool {
-        self.required == 1 && self.columns[0].kind == Kind::Sentence && self.chosen.iter().all(|name| name == "1")
+        self.required() == 1 && self.columns[0].kind == Kind::Sentence && self.chosen.iter().all(|name| name == "1")
     }
 
     pub fn is_by_number(&self) -> bool {
         !self.chosen.is_empty() && self.chosen.iter().all(|name| name.parse::<usize>().is_ok())
     }
 
-    /// The places whose `headings` name the wanted column `index`, or the place that was chosen by its number.
+    /// The places, from 0, that the user's choice or else a known heading gives to the wanted column `index`.
     fn named(&self, index: usize, headings: &[String]) -> Vec<usize> {
-        let fits = |heading: &str| match self.chosen.get(index) {
-            Some(name) => same_heading(name, heading),
-            None => self.chosen.is_empty() && self.columns[index].goes_by(heading),
+        let fits = |place: &usize| match self.chosen.get(index) {
+            Some(name) => {
+                name.parse().map_or(same_heading(name, &headings[*place]), |number: usize| number == place + 1)
+            }
+            None => self.chosen.is_empty() && self.columns[index].goes_by(&headings[*place]),
         };
-        match self.chosen.get(index).and_then(|name| name.parse::<usize>().ok()) {
-            Some(number) => Vec::from_iter(number.checked_sub(1)),
-            None => (0..headings.len()).filter(|&place| fits(&headings[place])).collect(),
-        }
+        (0..headings.len()).filter(fits).collect()
     }
 
     /// The record that names every required column.
     pub fn heading_row(&self, records: &[Record]) -> Option<usize> {
-        let names_all = |record: &Record| (0..self.required).all(|index| !self.named(index, &record.cells).is_empty());
-        let at = records.iter().take(MAX_TITLES + 1).position(names_all).filter(|_| !self.is_by_number())?;
-        // Below other words of a list, `word` is one of them.
-        let is_title = |above: &Record| above.filled() < records[at].filled() || above.cell(0).contains(' ');
-        (self.required > 1 || records[..at].iter().all(is_title)).then_some(at)
+        let names_all =
+            |record: &Record| (0..self.required()).all(|index| !self.named(index, &record.cells).is_empty());
+        let at = records.iter().take(MAX_TITLES + 1).position(names_all)?;
+        // Below other entries of a list, before its count, or in a clause of prose, `word` or `text` is no heading.
+        let row = &records[at];
+        let is_title = |above: &Record| above.filled() < row.filled() || above.cell(0).contains(' ');
+        let in_clause = at > 0 && self.is_prose() && row.spaced && row.filled() > 1;
+        let is_entry =
+            self.required() == 1 && (!records[..at].iter().all(is_title) || row.is_counted_word() || in_clause);
+        (!is_entry && !self.is_by_number()).then_some(at)
     }
 
     /// How many records are titles: those above the headings, or lone phrases above rows of several cells.
     pub fn titles(&self, records: &[Record]) -> usize {
         let is_phrase = |record: &Record| record.filled() == 1 && record.cells.iter().any(|cell| cell.contains(' '));
         let below_phrases = records.iter().take(MAX_TITLES + 1).position(|record| !is_phrase(record));
-        let may_have_titles = |&at: &usize| records[at].filled() > 1 && !self.is_prose();
-        self.heading_row(records).or(below_phrases.filter(may_have_titles)).unwrap_or(0)
+        let has_columns = |&at: &usize| records[at].filled() > 1 && !self.is_prose();
+        self.heading_row(records).or(below_phrases.filter(has_columns)).unwrap_or(0)
     }
 
-    /// Finds the columns in `records`, which start below any titles.
-    pub fn locate(&self, records: &[Record]) -> Result<Layout> {
-        let first = &records[0];
-        let width = records.iter().map(|record| record.cells.len()).max().unwrap_or(0);
-        let mut present: Vec<usize> =
-            (0..width).filter(|&place| records.iter().any(|record| !record.cell(place).is_empty())).collect();
-        // R and pandas number the rows in a first column with no name.
-        let indexed = present.len() > 1
-            && ["", "Unnamed: 0"].contains(&first.cell(present[0]))
-            && records.len() > 1
-            && records[1..].iter().all(|record| count(record.cell(present[0])).is_some());
-        if indexed {
-            present.remove(0);
-        }
+    /// Whether the first record names the columns: with a known heading, or with a label on top of numbers.
+    pub fn is_headed(&self, records: &[Record]) -> bool {
+        let is_heading = |(place, cell): (usize, &String)| {
+            self.columns.iter().any(|column| column.goes_by(cell)) && !records[0].is_counted_word()
+                || records[0].filled() > 1 && is_label(cell) && holds_numbers(&records[1..], place)
+        };
+        self.heading_row(records) == Some(0) || records[0].cells.iter().enumerate().any(is_heading)
+    }
 
-        let paper = is_papers_word_list(records);
-        let mut headings =
-            if paper { ["word", "index", "count", "letters"].map(String::from).into() } else { first.cells.clone() };
-        let mut named: Vec<Vec<usize>> = (0..self.columns.len()).map(|index| self.named(index, &headings)).collect();
-        let all_named = named[..self.required].iter().all(|places| !places.is_empty());
-        if !all_named && self.chosen.is_empty() {
-            named = self.in_order(&present, &named, records)?;
-        }
-        let places: Vec<Option<usize>> = named.iter().map(|places| places.first().copied()).collect();
+    /// The place of each wanted column. `headings` has a cell for each column, and `present` lists those with data.
+    pub fn locate(&self, headings: &[String], present: &[usize], data: &[Record]) -> Result<Vec<Option<usize>>> {
+        let refusal = |cause: String| {
+            let label = |place: usize| if headings[place].is_empty() { data[0].cell(place) } else { &headings[place] };
+            let listed: Vec<_> =
+                present.iter().take(40).map(|&place| format!("{} \"{:.40}\"", place + 1, label(place))).collect();
+            let roles: Vec<_> = self.columns.iter().filter(|column| !column.optional).map(Column::role).collect();
+            let advice = format!("name {} with {}, by heading or by number", roles.join(","), Setting("columns"));
+            Err(Error::file(self.path, format!("{cause}. The columns are {}; {advice}", listed.join(", "))))
+        };
+        let mut places = Vec::new();
         for (index, column) in self.columns.iter().enumerate() {
-            let cause = match (&named[index][..], self.chosen.get(index)) {
-                ([_, _, ..], _) => format!("several columns could be {}", column.role()),
-                ([], Some(name)) => format!("no column is headed {name:?}"),
-                (&[place], _) if place >= width => format!("there is no column {}", place + 1),
-                (&[place], _) if places[..index].contains(&Some(place)) => {
-                    format!("column {} is taken twice", place + 1)
+            match (&self.named(index, headings)[..], self.chosen.get(index)) {
+                ([_, _, ..], _) => return refusal(format!("several columns could be {}", column.role())),
+                ([], Some(name)) => return refusal(format!("there is no column {name:?}")),
+                (&[place], _) if places.contains(&Some(place)) => {
+                    return refusal(format!("column {} is taken twice", place + 1));
                 }
-                _ => continue,
-            };
-            return Err(self.refusal(&cause, &present, first));
+                (named, _) => places.push(named.first().copied()),
+            }
         }
-
-        let headed =
-            !paper && (indexed || all_named && !self.is_by_number() || self.starts_with_headings(records, &places));
-        if !headed && !paper {
-            headings.clear();
+        if places.iter().take_while(|place| place.is_some()).count() >= self.required() {
+            return Ok(places);
         }
-        present.retain(|&place| !places.contains(&Some(place)));
-        Ok(Layout { headed, headings, places, others: present })
-    }
-
-    /// Takes the columns as they come, if there are no others and nothing speaks against it.
-    fn in_order(&self, present: &[usize], named: &[Vec<usize>], records: &[Record]) -> Result<Vec<Vec<usize>>> {
-        let fits = |(index, &place): (usize, &usize)| {
-            let Some(column) = self.columns.get(index).filter(|&&column| column != Column::SECTION) else {
-                return false;
-            };
-            let named_otherwise =
-                named.iter().enumerate().any(|(other, places)| other != index && places.contains(&place));
-            let numbers = holds_numbers(&records[usize::from(records.len() > 1)..], place);
-            // An optional column is taken only by its own heading, if the table has headings.
-            let misnamed = column.optional && named[index].is_empty() && is_label(records[0].cell(place)) && numbers;
-            let suits = match column.kind {
-                Kind::Word | Kind::Sentence => !numbers || present.len() == 1,
-                Kind::Number => records.iter().any(|record| is_number(record.cell(place))),
+        if !self.chosen.is_empty() || present.len() < self.required() {
+            return refusal(format!("{} columns are needed", self.required().min(self.columns.len())));
+        }
+        // The columns are taken as they come, if there are no others and nothing speaks against it.
+        for (index, &place) in present.iter().enumerate() {
+            let suits = |column: &Column| match column.kind {
+                _ if *column == Column::SECTION || column.optional && !headings[place].is_empty() => false,
+                Kind::Word | Kind::Sentence => present.len() == 1 || !holds_numbers(data, place),
+                Kind::Number => data.iter().any(|record| is_number(record.cell(place))),
                 Kind::Label => true,
             };
-            suits && !named_otherwise && !misnamed
-        };
-        if present.len() < self.required {
-            return Err(self.refusal("there are too few columns", present, &records[0]));
+            let role = places.iter().position(|&named| named == Some(place));
+            if !role.map_or(self.columns.get(index).is_some_and(suits), |role| role == index) {
+                return refusal("no known headings say which columns to use".into());
+            }
         }
-        if !present.iter().enumerate().all(fits) {
-            return Err(self.refusal("no known headings say which columns to use", present, &records[0]));
-        }
-        Ok((0..self.columns.len()).map(|index| Vec::from_iter(present.get(index).copied())).collect())
-    }
-
-    /// Whether the first record has a known heading, or a label on top of numbers that are not wanted as words.
-    fn starts_with_headings(&self, records: &[Record], places: &[Option<usize>]) -> bool {
-        records[0].cells.iter().enumerate().any(|(place, cell)| {
-            let column = places.iter().position(|&taken| taken == Some(place)).map(|index| self.columns[index]);
-            let wants_text = column.is_some_and(|column| matches!(column.kind, Kind::Word | Kind::Sentence));
-            self.columns.iter().any(|column| column.goes_by(cell))
-                || !wants_text && is_label(cell) && holds_numbers(&records[1..], place)
-        })
-    }
-
-    fn refusal(&self, cause: &str, present: &[usize], first: &Record) -> Error {
-        let describe = |&place: &usize| format!("{} \"{:.40}\"", place + 1, first.cell(place));
-        let listed: Vec<String> = present.iter().take(40).map(describe).collect();
-        let advice = format!("name {} with {}, by heading or by number", self.roles(), Setting("columns"));
-        Error::line(self.path, first.line, format!("{cause}. The columns are {}; {advice}", listed.join(", ")))
+        Ok((0..self.columns.len()).map(|index| present.get(index).copied()).collect())
     }
 }
 
 /// Whether a column holds numbers, and otherwise only missing values.
-fn holds_numbers(records: &[Record], place: usize) -> bool {
+pub(super) fn holds_numbers(records: &[Record], place: usize) -> bool {
     let mut cells = records.iter().map(|record| record.cell(place)).filter(|cell| !is_missing(cell)).peekable();
     cells.peek().is_some() && cells.all(is_number)
 }
 
 /// Whether a cell could name a column of numbers, rather than being a missing or a spoilt one of them.
-fn is_label(cell: &str) -> bool {
+pub(crate) fn is_label(cell: &str) -> bool {
     cell.starts_with(char::is_alphabetic) && !is_missing(cell) && !cell.split(' ').any(is_number)
 }
 
 /// The word list of Kelly et al. (2020) has no headings: a word, its rising index, its count and its tag letters.
-fn is_papers_word_list(records: &[Record]) -> bool {
-    let fits = |record: &Record| {
-        record.filled() == 4
-            && count(record.cell(1)).is_some()
-            && count(record.cell(2)).is_some()
-            && !is_number(record.cell(3))
-    };
-    records.iter().all(fits) && records.is_sorted_by(|a, b| count(a.cell(1)) < count(b.cell(1)))
+pub(super) fn is_papers_word_list(records: &[Record]) -> bool {
+    records.iter().all(|record| record.filled() == 4 && is_number(record.cell(1)) && is_number(record.cell(2)))
+        && !holds_numbers(records, 3)
+        && records.is_sorted_by(|a, b| count(a.cell(1)) < count(b.cell(1)))
 }

@@ -14,7 +14,7 @@
 //! # Ok::<(), hololex::Error>(())
 //! ```
 
-mod columns;
+pub(crate) mod columns;
 pub(crate) mod records;
 mod write;
 
@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 pub use columns::Column;
-use columns::Wanted;
+use columns::{Wanted, holds_numbers, is_papers_word_list};
 use records::{Record, Separator};
 pub use write::{Cell, Dialect, guard, unguard};
 
@@ -81,13 +81,10 @@ impl Display for Account {
         };
         let columns: Vec<String> = self.columns.iter().filter_map(describe).collect();
         write!(f, "{}: {}", self.file.display(), columns.join(", "))?;
-        let lines: Vec<String> = self.passed_over.iter().take(10).map(u64::to_string).collect();
-        match self.passed_over.len() {
-            0 => Ok(()),
-            1 => write!(f, "; passed over line {} as a heading, title or comment", lines[0]),
-            2..=10 => write!(f, "; passed over lines {} as headings, titles or comments", lines.join(", ")),
-            all => write!(f, "; passed over {all} lines of headings, titles or comments: {}, ...", lines.join(", ")),
+        for (shown, line) in self.passed_over.iter().take(10).enumerate() {
+            write!(f, "{} {line}", if shown == 0 { "; passed over line" } else { "," })?;
         }
+        if self.passed_over.len() > 10 { write!(f, " and {} more", self.passed_over.len() - 10) } else { Ok(()) }
     }
 }
 
@@ -100,38 +97,50 @@ impl Table {
 
     /// As [`Table::read`], for `text` that came from `path`.
     pub fn parse(path: &Path, text: &str, wanted: &[Column], chosen: &[String]) -> Result<Self> {
-        let wanted = Wanted::new(path, wanted, chosen)?;
+        let wanted = Wanted { path, columns: wanted, chosen };
         let separator = Separator::of(text, &wanted);
-        let (mut records, mut passed_over) = separator.cut(text, wanted.has_sections());
+        let (mut records, mut passed_over) = separator.cut(text, &wanted);
         passed_over.extend(records.drain(..wanted.titles(&records)).map(|title| title.line));
         let Some(first) = records.first().cloned() else { return Err(Error::file(path, "the file has no rows")) };
-        for record in &records {
-            separator
-                .check_width(record, &first, wanted.is_by_number())
-                .map_err(|cause| Error::line(path, record.line, cause))?;
+        if let Some(ragged) =
+            records.iter().find(|record| separator.is_ragged(record, &first) && !wanted.is_by_number())
+        {
+            let cause = format!("{} cells, but line {} has {}", ragged.cells.len(), first.line, first.cells.len());
+            return Err(Error::line(path, ragged.line, format!("{cause}; quote any cell that holds the separator")));
         }
-        let layout = wanted.locate(&records)?;
-        if layout.headed {
+
+        let width = records.iter().map(|record| record.cells.len()).max().unwrap_or(0);
+        let is_filled = |&place: &usize| records.iter().any(|record| !record.cell(place).is_empty());
+        let mut present: Vec<usize> = (0..width).filter(is_filled).collect();
+        // R and pandas number the rows in a first column with no name.
+        let indexed = ["", "Unnamed: 0"].contains(&first.cell(present[0])) && holds_numbers(&records[1..], present[0]);
+        present.drain(..usize::from(indexed));
+        let mut headings = Vec::new();
+        if is_papers_word_list(&records) {
+            headings = ["word", "index", "count", "letters"].map(String::from).into();
+        } else if indexed || wanted.is_headed(&records) {
             // Tables that were joined end to end repeat their headings.
             let is_heading =
-                |record: &mut Record| record.line == first.line || first.filled() > 1 && record.cells == first.cells;
+                |record: &mut Record| record.cells == first.cells && (record.line == first.line || first.filled() > 1);
             passed_over.extend(records.extract_if(.., is_heading).map(|heading| heading.line));
+            headings.clone_from(&first.cells);
         }
+        headings.resize(width, String::new());
+        passed_over.sort_unstable();
         if records.is_empty() {
             return Err(Error::file(path, "the file has headings but no data"));
         }
-        passed_over.sort_unstable();
 
-        let heading = |place: usize| layout.headings.get(place).filter(|heading| !heading.is_empty()).cloned();
+        let places = wanted.locate(&headings, &present, &records)?;
+        present.retain(|&place| !places.contains(&Some(place)));
+        let heading = |place: usize| Some(headings[place].clone()).filter(|heading| !heading.is_empty());
         let used = |(column, place): (&Column, &Option<usize>)| Used {
             role: column.role().into(),
             number: place.map(|place| place + 1),
             heading: place.and_then(heading),
         };
-        let columns = wanted.columns.iter().zip(&layout.places).map(used).collect();
-        let other_heading = |&place: &usize| heading(place).unwrap_or_else(|| format!("column{}", place + 1));
         // Only CSV is written with guards, but a list may be one column of it.
-        let guarded = matches!(separator, Separator::Comma | Separator::Semicolon) || first.cells.len() == 1;
+        let guarded = separator.is_csv() || width == 1;
         let row = |record: &Record| {
             let cell = |(column, place): (&Column, &Option<usize>)| match *place {
                 Some(place) if guarded => unguard(record.cell(place)).to_owned(),
@@ -139,13 +148,16 @@ impl Table {
                 None if *column == Column::SECTION => record.section.clone(),
                 None => String::new(),
             };
-            let cells = wanted.columns.iter().zip(&layout.places).map(cell).collect();
-            let others = layout.others.iter().map(|&place| record.cell(place).to_owned()).collect();
-            Row { line: record.line, cells, others }
+            let others = present.iter().map(|&place| record.cell(place).to_owned()).collect();
+            Row { line: record.line, cells: wanted.columns.iter().zip(&places).map(cell).collect(), others }
         };
+        let columns = wanted.columns.iter().zip(&places).map(used).collect();
         Ok(Self {
             rows: records.iter().map(row).collect(),
-            other_headings: layout.others.iter().map(other_heading).collect(),
+            other_headings: present
+                .iter()
+                .map(|&place| heading(place).unwrap_or(format!("column{}", place + 1)))
+                .collect(),
             account: Account { file: path.into(), columns, passed_over },
         })
     }
@@ -157,12 +169,9 @@ impl Table {
 
     /// A cell that must not be empty.
     pub fn text<'a>(&self, row: &'a Row, column: usize) -> Result<&'a str> {
+        let cell = Some(row.cells[column].as_str()).filter(|cell| !cell.is_empty());
         let Used { role, number, .. } = &self.account.columns[column];
-        match (row.cells[column].as_str(), number) {
-            ("", Some(number)) => Err(self.fault(row, format!("no {role} in column {number}"))),
-            ("", None) => Err(self.fault(row, format!("no {role}"))),
-            (cell, _) => Ok(cell),
-        }
+        cell.ok_or_else(|| self.fault(row, format!("no {role} in column {}", number.unwrap_or(column + 1))))
     }
 
     /// A cell as a finite number, with a decimal point or a decimal comma.

@@ -1,18 +1,19 @@
 //! Text to records of cells.
 
 use super::columns::Wanted;
-use super::is_number;
+use super::{Column, is_number};
 
 /// How many bytes at the start of a file show its separator.
 const HEAD: usize = 1 << 16;
 
 /// What divides the cells of a row. A plain list is a table of tabs with one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Separator {
-    Tab,
-    Semicolon,
-    Comma,
-    Spaces,
+    Tab = b'\t',
+    Semicolon = b';',
+    Comma = b',',
+    Spaces = b' ',
 }
 
 /// A row that is not empty: a title, the headings or data.
@@ -23,7 +24,7 @@ pub struct Record {
     /// The name in the last line such as `: family` above it.
     pub section: String,
     /// Whether a space follows every separator, as it does in prose.
-    spaced: bool,
+    pub spaced: bool,
 }
 
 impl Record {
@@ -34,6 +35,11 @@ impl Record {
     /// How many cells are not empty.
     pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+
+    /// Whether this is a row such as `the 512`.
+    pub fn is_counted_word(&self) -> bool {
+        self.filled() == 2 && is_number(self.cell(1))
     }
 }
 
@@ -46,16 +52,16 @@ impl Separator {
         let head = &text[..text.floor_char_boundary(HEAD)];
         let mut dividing = None;
         for separator in Self::ALL {
-            let (records, _) = separator.cut(head, wanted.has_sections());
+            let (records, _) = separator.cut(head, wanted);
             let is_divided = |record: &&Record| match separator {
                 // `white rabbit` is one entry of a list, but `rabbit 12` has a count.
-                Self::Spaces if wanted.required == 1 => !wanted.is_prose() && is_number(record.cell(1)),
+                Self::Spaces if wanted.required() == 1 => !wanted.is_prose() && is_number(record.cell(1)),
                 Self::Semicolon | Self::Comma if wanted.is_prose() => !record.spaced,
-                _ => record.cells.len() >= wanted.required.max(2),
+                _ => record.cells.len() >= wanted.required().max(2),
             };
             let body = &records[wanted.titles(&records)..];
             let divides = 2 * body.iter().filter(is_divided).count() > body.len();
-            let may_be_phrase = separator == Self::Spaces && wanted.required == 1 && !divides;
+            let may_be_phrase = separator == Self::Spaces && wanted.required() == 1 && !divides;
             if wanted.heading_row(&records).is_some() && !may_be_phrase {
                 return separator;
             }
@@ -64,78 +70,73 @@ impl Separator {
         dividing.unwrap_or(Self::Tab)
     }
 
-    /// A reader of cells that takes rows of any width.
-    pub fn reader(self) -> csv::ReaderBuilder {
-        let mut builder = csv::ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(match self {
-            Self::Tab => b'\t',
-            Self::Semicolon => b';',
-            Self::Comma => b',',
-            Self::Spaces => b' ',
-        });
-        builder
+    pub fn is_csv(self) -> bool {
+        matches!(self, Self::Semicolon | Self::Comma)
     }
 
-    /// The records of `text`, and the lines of its comments. With `sections`, a line `: name` names what follows.
-    pub(super) fn cut(self, text: &str, sections: bool) -> (Vec<Record>, Vec<u64>) {
+    /// A reader of `text` that takes rows of any width.
+    pub fn reader(self, text: &[u8], quoting: bool) -> csv::Reader<&[u8]> {
+        csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(self as u8)
+            .quoting(quoting)
+            .from_reader(text)
+    }
+
+    /// The records of `text`, and the lines of its comments. If sections are wanted, a line `: name` names what follows.
+    pub(super) fn cut(self, text: &str, wanted: &Wanted) -> (Vec<Record>, Vec<u64>) {
         let text = if self == Self::Spaces { &text.replace('\t', " ") } else { text };
         let mut records = Vec::new();
         let mut comments = Vec::new();
         let mut section = String::new();
-        for (line, source, fields) in self.fields(text, true) {
+        for (line, fields) in self.fields(text, true) {
             let mut cells: Vec<String> = fields.iter().map(|field| field.trim().to_owned()).collect();
             if self == Self::Spaces {
                 cells.retain(|cell| !cell.is_empty());
             }
             let spaced = fields.iter().skip(1).all(|field| field.starts_with(' '));
             let record = Record { line, cells, section: section.clone(), spaced };
-            let source = source.trim_start_matches('"');
-            if source.starts_with("# ") || source.starts_with("sep=") {
+            let is_comment = record.cell(0).starts_with("# ") || self == Self::Spaces && record.cell(0) == "#";
+            if is_comment || line == 1 && record.cell(0).starts_with("sep=") {
                 comments.push(line);
-            } else if sections && record.cell(0).starts_with(':') && record.filled() < 3 {
+            } else if wanted.columns.contains(&Column::SECTION)
+                && record.cell(0).starts_with(':')
+                && record.filled() < 3
+            {
                 section = record.cells.join(" ")[1..].trim().to_owned();
-            } else if record.filled() > 0 && !source.chars().all(|c| matches!(c, ',' | ';' | '\n')) {
+            } else if record.filled() > 0 {
                 records.push(record);
             }
         }
         (records, comments)
     }
 
-    /// The line, the text and the fields of each row.
-    fn fields(self, text: &str, quoting: bool) -> Vec<(u64, &str, csv::StringRecord)> {
-        let mut reader = self.reader().quoting(quoting).from_reader(text.as_bytes());
+    /// The line and the fields of each row.
+    fn fields(self, text: &str, quoting: bool) -> Vec<(u64, csv::StringRecord)> {
+        let mut reader = self.reader(text.as_bytes(), quoting);
         let mut rows = Vec::new();
         let mut fields = csv::StringRecord::new();
         let mut start = reader.position().clone();
         // Flexible records of valid text in memory cannot fail.
         while reader.read_record(&mut fields).unwrap_or(false) {
-            let with_empty_lines = &text[start.byte() as usize..reader.position().byte() as usize];
-            let source = with_empty_lines.trim_start_matches('\n');
+            let source = &text[start.byte() as usize..reader.position().byte() as usize];
             // Lists and published tables hold bare quotation marks, which would swallow the lines after them.
-            let is_csv = matches!(self, Self::Comma | Self::Semicolon) && source.matches('"').count().is_multiple_of(2);
-            if quoting && !is_csv && fields.as_slice().contains(['\n', '\t']) {
+            let may_span_lines = self.is_csv() && source.matches('"').count().is_multiple_of(2);
+            if quoting && !may_span_lines && fields.as_slice().contains(['\n', '\t']) {
                 return self.fields(text, false);
             }
-            rows.push((start.line() + (with_empty_lines.len() - source.len()) as u64, source, fields.clone()));
+            let empty_lines = source.len() - source.trim_start_matches('\n').len();
+            rows.push((start.line() + empty_lines as u64, fields.clone()));
             start = reader.position().clone();
         }
         rows
     }
 
-    /// Refuses a record whose cells may stand in other columns than those of the `first`.
-    pub(super) fn check_width(self, record: &Record, first: &Record, by_number: bool) -> Result<(), String> {
-        let width = first.cells.len();
+    /// Whether the cells of `record` may stand in other columns than those of the `first`.
+    pub(super) fn is_ragged(self, record: &Record, first: &Record) -> bool {
         // Among spaces, nothing shows which cell of a short row is the missing one.
-        let is_short = self == Self::Spaces && record.cells.len() < width;
-        let is_long = record.cells.iter().skip(width).any(|cell| !cell.is_empty());
-        if (is_short || is_long) && !by_number {
-            let advice = "give every row the same columns, and quote a cell that holds the separator";
-            return Err(format!(
-                "this row has {} cells, but line {} has {width}; {advice}",
-                record.cells.len(),
-                first.line
-            ));
-        }
-        Ok(())
+        self == Self::Spaces && record.cells.len() < first.cells.len()
+            || record.cells.iter().skip(first.cells.len()).any(|cell| !cell.is_empty())
     }
 }

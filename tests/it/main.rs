@@ -12,5 +12,6 @@ mod scripts;
 mod slurm;
 mod support;
 mod survival;
+mod tables;
 mod train;
 mod utterances;

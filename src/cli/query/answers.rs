@@ -1,167 +1,194 @@
-//! Answers as a table, CSV or JSON, and the exit status that missing words lead to.
+//! Prints answers. For people, levels stand side by side. CSV, TSV and JSON have a row for each level.
 
 use rustc_hash::FxHashSet;
-use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::asking::Answers;
 use crate::archive::LevelNumber;
-use crate::archive::foreign::spreadsheet::{Cell, write_row};
-use crate::cli::output;
-use crate::query::{Match, Missing};
+use crate::cli::output::{self, Form};
+use crate::query::{Match, Outcome, Questions, Unanswered};
+use crate::table::{Cell, Row};
 use crate::{Error, Result};
 
-/// How many missing words standard error names. The results mark them all.
+/// How many reasons standard error gives. The results mark every question that has no answer.
 const NAMED: usize = 20;
 
-/// How answers are shown.
-#[derive(clap::Args)]
-pub struct Showing {
-    /// Print JSON
-    #[arg(long, conflicts_with = "csv")]
-    json: bool,
-    /// Print CSV, in long form
-    #[arg(long)]
-    csv: bool,
-    /// Fail if any word is missing, not only if no question has an answer
-    #[arg(long)]
-    strict: bool,
+/// Questions, and each level's outcomes in their order.
+pub struct Answers<Q, T> {
+    pub questions: Questions<Q>,
+    pub levels: Vec<(LevelNumber, Vec<Outcome<T>>)>,
 }
 
-/// One level's answer to one question.
-#[derive(Serialize)]
-struct Record<'a, Q, A> {
-    query: &'a Q,
+/// One level's reply to one question.
+pub struct Reply<'a, T> {
+    pub row: &'a Row,
     level: LevelNumber,
-    missing: &'a [Missing],
-    #[serde(flatten)]
-    answer: A,
+    pub outcome: &'a Outcome<T>,
 }
 
-/// For each question, each level's answer, as `shape` gives it.
-fn records<'a, Q, T, A>(
-    questions: &'a [Q],
-    levels: &'a [Answers<T>],
-    shape: impl Fn(Option<&'a T>) -> A,
-) -> Vec<Record<'a, Q, A>> {
-    let pairs = questions.iter().enumerate().flat_map(|question| levels.iter().map(move |level| (question, level)));
-    let record = |((index, query), (level, answers)): ((usize, &'a Q), &'a Answers<T>)| {
-        let missing = answers[index].as_ref().err().map_or(&[][..], Vec::as_slice);
-        Record { query, level: *level, missing, answer: shape(answers[index].as_ref().ok()) }
-    };
-    pairs.map(record).collect()
-}
-
-/// A column's heading: the level, where there are several.
-fn heading<T>(levels: &[Answers<T>], level: LevelNumber, alone: &str) -> String {
-    if levels.len() > 1 { format!("level {level}") } else { alone.into() }
-}
-
-fn words_of(missing: &[Missing]) -> String {
-    missing.iter().map(|missing| missing.word.as_str()).collect::<Vec<_>>().join(" ")
-}
-
-fn mark(missing: &[Missing]) -> String {
-    format!("(missing: {})", words_of(missing))
-}
-
-impl Showing {
-    /// Prints a ranked list of words for each question.
-    pub fn lists(&self, questions: &[String], levels: &[Answers<Vec<Match>>]) -> Result<()> {
-        #[derive(Serialize)]
-        struct List<'a> {
-            words: &'a [Match],
-        }
-        let records = records(questions, levels, |words| List { words: words.map_or(&[], Vec::as_slice) });
-        if self.json {
-            output::json(&records)?;
-        } else if self.csv {
-            output::stream(|out| {
-                write_row(out, ["query", "level", "rank", "word", "cosine", "missing"].map(Cell::Text))?;
-                for Record { query, level, missing, answer } in &records {
-                    let start = [Cell::Text(query), Cell::Count(level.0.into())];
-                    for (rank, Match { word, cosine }) in (1..).zip(answer.words) {
-                        let rest = [Cell::Count(rank), Cell::Text(word), Cell::Number(*cosine), Cell::Empty];
-                        write_row(out, start.into_iter().chain(rest))?;
-                    }
-                    if answer.words.is_empty() {
-                        write_row(
-                            out,
-                            start.into_iter().chain([Cell::Empty; 3]).chain([Cell::Text(&words_of(missing))]),
-                        )?;
-                    }
-                }
-                Ok(())
-            })?;
-        } else {
-            let headings = levels.iter().flat_map(|(level, _)| [heading(levels, *level, "word"), "cosine".into()]);
-            let mut rows = vec![["query".into(), "rank".into()].into_iter().chain(headings).collect()];
-            for answers in records.chunks(levels.len()) {
-                let depth = answers.iter().map(|record| record.answer.words.len()).max().unwrap_or(0);
-                for rank in 0..depth.max(1) {
-                    let cells = answers.iter().flat_map(|record| match record.answer.words.get(rank) {
-                        Some(Match { word, cosine }) => [word.clone(), format!("{cosine:.4}")],
-                        None if rank > 0 => Default::default(),
-                        None if record.missing.is_empty() => ["(none)".into(), String::new()],
-                        None => [mark(record.missing), String::new()],
-                    });
-                    let rank = if depth > 0 { (rank + 1).to_string() } else { "-".into() };
-                    rows.push([answers[0].query.clone(), rank].into_iter().chain(cells).collect());
-                }
-            }
-            output::table(rows)?;
-        }
-        self.conclude(&records)
+impl<Q, T> Answers<Q, T> {
+    /// For each question, the reply of each level.
+    pub fn replies(&self) -> impl Iterator<Item = Reply<'_, T>> {
+        self.questions.rows.iter().enumerate().flat_map(move |(index, row)| {
+            self.levels.iter().map(move |(level, outcomes)| Reply { row, level: *level, outcome: &outcomes[index] })
+        })
     }
 
-    /// Prints the cosine of each pair.
-    pub fn cosines(&self, pairs: &[[String; 2]], levels: &[Answers<f64>]) -> Result<()> {
-        #[derive(Serialize)]
-        struct Cosine {
-            cosine: Option<f64>,
+    /// A column's heading: the level, where there are several.
+    fn heading(&self, level: LevelNumber, alone: &str) -> String {
+        if self.levels.len() > 1 { format!("level {level}") } else { alone.into() }
+    }
+
+    /// Prints an object for each reply, with its answer under `key`.
+    fn print_json(&self, query: fn(&Row) -> Value, key: &str, answer: fn(Option<&T>) -> Value) -> Result<()> {
+        let other_headings = output::distinct(self.questions.other_headings.iter().map(String::as_str));
+        let mut objects = Vec::new();
+        for Reply { row, level, outcome } in self.replies() {
+            let mut object =
+                json!({"query": query(row), "level": level, "missing": [], key: answer(outcome.as_ref().ok())});
+            if let Err(Unanswered { missing, reason }) = outcome {
+                object["missing"] = json!(missing);
+                object["reason"] = json!(reason);
+            }
+            if let Some(account) = &self.questions.account {
+                object["line"] = row.line.into();
+                object["other"] = other_headings.iter().cloned().zip(row.others.iter().cloned()).collect();
+                object["input"] = json!(account);
+            }
+            objects.push(object);
         }
-        let records = records(pairs, levels, |cosine| Cosine { cosine: cosine.copied() });
-        if self.json {
-            output::json(&records)?;
-        } else if self.csv {
-            output::stream(|out| {
-                write_row(out, ["word1", "word2", "level", "cosine", "missing"].map(Cell::Text))?;
-                records.iter().try_for_each(|Record { query: [a, b], level, missing, answer }| {
-                    let (level, cosine) =
-                        (Cell::Count(level.0.into()), answer.cosine.map_or(Cell::Empty, Cell::Number));
-                    write_row(out, [Cell::Text(a), Cell::Text(b), level, cosine, Cell::Text(&words_of(missing))])
-                })
-            })?;
-        } else {
-            let headings = levels.iter().map(|(level, _)| heading(levels, *level, "cosine"));
-            let mut rows = vec![["word1".into(), "word2".into()].into_iter().chain(headings).collect()];
-            for answers in records.chunks(levels.len()) {
-                let cells = answers.iter().map(|record| {
-                    record.answer.cosine.map_or_else(|| mark(record.missing), |cosine| format!("{cosine:.4}"))
+        output::json(&objects)
+    }
+
+    /// Prints the rows that `answer` makes of each reply, between the question and the columns that all rows end with.
+    fn print_long(
+        &self,
+        form: Form,
+        headings: &[&str],
+        query: fn(&Row) -> Vec<String>,
+        answer: fn(Option<&T>) -> Vec<Vec<Cell>>,
+    ) -> Result<()> {
+        let mut headings = [headings, &["missing", "reason"]].concat();
+        headings.extend(self.questions.other_headings.iter().map(String::as_str));
+        let texts = |reply: &Reply<T>| (query(reply.row), reply.outcome.as_ref().err().map(missing_words));
+        let texts: Vec<_> = self.replies().map(|reply| texts(&reply)).collect();
+        let rows = self.replies().zip(&texts).flat_map(|(Reply { row, level, outcome }, (query, missing))| {
+            answer(outcome.as_ref().ok()).into_iter().map(move |own_cells| {
+                let mut cells: Vec<Cell> = query.iter().map(|text| Cell::Text(text)).collect();
+                cells.push(Cell::Count(level.0.into()));
+                cells.extend(own_cells);
+                cells.push(missing.as_deref().map_or(Cell::Empty, Cell::Text));
+                cells.push(outcome.as_ref().err().map_or(Cell::Empty, |unanswered| Cell::Text(&unanswered.reason)));
+                cells.extend(row.others.iter().map(|cell| Cell::Carried(cell)));
+                cells
+            })
+        });
+        form.print(&headings, rows)
+    }
+}
+
+fn missing_words(unanswered: &Unanswered) -> String {
+    unanswered.missing.iter().map(|missing| missing.word.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// What stands in a table in place of an answer.
+fn mark(unanswered: &Unanswered) -> String {
+    match unanswered.missing[..] {
+        [] => format!("({})", unanswered.reason),
+        _ => format!("(missing: {})", missing_words(unanswered)),
+    }
+}
+
+/// A word, a sentence or an analogy as one text.
+fn query_text(row: &Row) -> String {
+    match &row.cells[..] {
+        [a, b, c] => format!("{a} : {b} :: {c}"),
+        cells => cells.concat(),
+    }
+}
+
+/// Prints a ranked list of words for each question.
+pub fn lists<Q>(answers: &Answers<Q, Vec<Match>>, form: Form) -> Result<()> {
+    if form.json {
+        return answers.print_json(|row| query_text(row).into(), "words", |words| json!(words.unwrap_or(&Vec::new())));
+    }
+    if form.dialect().is_some() {
+        let headings = ["query", "level", "rank", "word", "cosine"];
+        return answers.print_long(form, &headings, |row| vec![query_text(row)], ranked_cells);
+    }
+    let mut headings = vec!["query".into(), "rank".into()];
+    for (level, _) in &answers.levels {
+        headings.extend([answers.heading(*level, "word"), "cosine".into()]);
+    }
+    let mut lines = vec![[&headings[..], &answers.questions.other_headings].concat()];
+    for (index, row) in answers.questions.rows.iter().enumerate() {
+        let outcomes: Vec<_> = answers.levels.iter().map(|(_, outcomes)| &outcomes[index]).collect();
+        let depth = outcomes.iter().map(|outcome| outcome.as_ref().map_or(0, Vec::len)).max().unwrap_or(0);
+        for rank in 0..depth.max(1) {
+            let mut line = vec![query_text(row), if depth > 0 { (rank + 1).to_string() } else { "-".into() }];
+            for outcome in &outcomes {
+                line.extend(match outcome.as_ref().map(|words| words.get(rank)) {
+                    Ok(Some(Match { word, cosine })) => [word.clone(), format!("{cosine:.4}")],
+                    _ if rank > 0 => Default::default(),
+                    Ok(None) => ["(none)".into(), String::new()],
+                    Err(unanswered) => [mark(unanswered), String::new()],
                 });
-                rows.push(answers[0].query.iter().cloned().chain(cells).collect());
             }
-            output::table(rows)?;
+            line.extend_from_slice(&row.others);
+            lines.push(line);
         }
-        self.conclude(&records)
     }
-
-    fn conclude<Q, A>(&self, records: &[Record<Q, A>]) -> Result<()> {
-        let answered = records.iter().any(|record| record.missing.is_empty());
-        report_missing(records.iter().flat_map(|record| record.missing), self.strict || !answered)
-    }
+    output::table(lines)
 }
 
-/// Names the `missing` words: in an error if they are `fatal`, and otherwise on standard error.
-pub fn report_missing<'a>(missing: impl IntoIterator<Item = &'a Missing>, fatal: bool) -> Result<()> {
+/// The rank, word and cosine of each match, or one empty row, so that the question keeps its place.
+fn ranked_cells(words: Option<&Vec<Match>>) -> Vec<Vec<Cell<'_>>> {
+    let Some(words) = words.filter(|words| !words.is_empty()) else { return vec![vec![Cell::Empty; 3]] };
+    let ranked = (1..).zip(words);
+    ranked.map(|(rank, found)| vec![Cell::Count(rank), Cell::Text(&found.word), Cell::Number(found.cosine)]).collect()
+}
+
+/// Prints the cosine of each pair.
+pub fn cosines(answers: &Answers<[String; 2], f64>, form: Form) -> Result<()> {
+    if form.json {
+        return answers.print_json(|row| json!(row.cells), "cosine", |cosine| json!(cosine));
+    }
+    if form.dialect().is_some() {
+        let headings = ["word1", "word2", "level", "cosine"];
+        return answers.print_long(
+            form,
+            &headings,
+            |row| row.cells.clone(),
+            |cosine| vec![vec![cosine.map_or(Cell::Empty, |&cosine| Cell::Number(cosine))]],
+        );
+    }
+    let mut headings = vec!["word1".into(), "word2".into()];
+    headings.extend(answers.levels.iter().map(|(level, _)| answers.heading(*level, "cosine")));
+    let mut lines = vec![[&headings[..], &answers.questions.other_headings].concat()];
+    for (index, row) in answers.questions.rows.iter().enumerate() {
+        let mut line = row.cells.clone();
+        for (_, outcomes) in &answers.levels {
+            line.push(outcomes[index].as_ref().map_or_else(mark, |cosine| format!("{cosine:.4}")));
+        }
+        line.extend_from_slice(&row.others);
+        lines.push(line);
+    }
+    output::table(lines)
+}
+
+/// Says why questions have no answer: in an error if that is `fatal`, and otherwise on standard error.
+pub fn report(mut reasons: Vec<String>, fatal: bool) -> Result<()> {
     let mut seen = FxHashSet::default();
-    let distinct: Vec<_> = missing.into_iter().filter(|missing| seen.insert(&missing.word)).collect();
-    let mut lines: Vec<String> = distinct.iter().take(NAMED).map(ToString::to_string).collect();
-    if distinct.len() > NAMED {
-        lines.push(format!("and {} more words are not", distinct.len() - NAMED));
+    reasons.retain(|reason| seen.insert(reason.clone()));
+    if reasons.len() > NAMED {
+        let more = reasons.len() - NAMED;
+        reasons.truncate(NAMED);
+        reasons.push(format!("and {more} more"));
     }
-    if fatal && !lines.is_empty() {
-        return Err(Error::invalid(lines.join("\n")));
+    if fatal && !reasons.is_empty() {
+        return Err(Error::invalid(reasons.join("\n")));
     }
-    lines.iter().for_each(|line| eprintln!("{line}"));
+    for reason in reasons {
+        eprintln!("{reason}");
+    }
     Ok(())
 }

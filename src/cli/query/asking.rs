@@ -1,27 +1,56 @@
-//! What the questions' arguments share: the levels to ask, and words from the command line or from a file.
+//! The arguments that questions share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::archive::foreign::spreadsheet::unguard;
+use super::answers::{Answers, Reply, report};
 use crate::archive::{Level, LevelNumber, level_path, levels_in};
-use crate::query::{Answer, Lexicon, Match};
-use crate::text::table::{Column, Table};
+use crate::cli::output::{Columns, Form};
+use crate::query::{Answer, Lexicon, Question, Questions};
 use crate::{Error, Result};
 
-/// A level's answers, in the order of the questions.
-pub type Answers<T> = (LevelNumber, Vec<Answer<T>>);
-
-/// The levels to ask.
+/// The questions, and how their answers are shown.
 #[derive(clap::Args)]
-pub struct Levels {
+pub struct Batch {
+    /// The words
+    #[arg(value_name = "WORD", required_unless_present = "file", conflicts_with_all = ["file", "columns"])]
+    words: Vec<String>,
+    /// Take the words from a list, or from a table's column headed "word"; - is standard input
+    #[arg(short, long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    pub form: Form,
+    /// Fail if any question has no answer, not only if none has
+    #[arg(long)]
+    pub strict: bool,
+}
+
+impl Batch {
+    pub fn questions<Q: Question>(&self) -> Result<Questions<Q>> {
+        let questions = match &self.file {
+            Some(file) => Questions::read(file, &self.columns.chosen)?,
+            None => Questions::new(&self.words)?,
+        };
+        if let Some(account) = &questions.account {
+            eprintln!("{account}");
+        }
+        Ok(questions)
+    }
+}
+
+/// The levels to ask, and the questions.
+#[derive(clap::Args)]
+pub struct Asking {
     /// A level, or a run's folder for its trained levels side by side
     #[arg(value_name = "LEVEL.h5|RUN")]
     path: PathBuf,
+    #[command(flatten)]
+    batch: Batch,
 }
 
-impl Levels {
-    /// Puts the same questions to each level.
-    pub fn ask<T>(&self, ask: impl Fn(Lexicon) -> Result<Vec<Answer<T>>>) -> Result<Vec<Answers<T>>> {
+impl Asking {
+    fn levels(&self) -> Result<Vec<Level>> {
         let mut paths = levels_in(&self.path)?;
         if paths.len() > 1 {
             // Beside trained levels, the random vectors say nothing.
@@ -30,18 +59,37 @@ impl Levels {
         if paths.is_empty() {
             return Err(Error::file(&self.path, "this folder holds no level-N.h5"));
         }
-        let ask =
-            |path| Lexicon::open(path).and_then(|lexicon| Ok((lexicon.level().header.settings.level, ask(lexicon)?)));
-        paths.iter().map(ask).collect()
+        paths.iter().map(Level::open).collect()
     }
 
-    /// As [`ask`](Self::ask), for questions whose answer is a ranked list. `ask` gets the length of the list too.
-    pub fn rank(
+    /// Has each level `answer` the questions, and then `print`s the answers.
+    pub fn run<Q: Question, T>(
         &self,
-        ranking: &Ranking,
-        ask: impl Fn(Lexicon, usize) -> Result<Vec<Answer<Vec<Match>>>>,
-    ) -> Result<Vec<Answers<Vec<Match>>>> {
-        self.ask(|lexicon| ask(lexicon.with_min_count(ranking.min_count)?, ranking.top as usize))
+        answer: impl Fn(Lexicon, &[Q]) -> Result<Vec<Answer<T>>>,
+        print: fn(&Answers<Q, T>, Form) -> Result<()>,
+    ) -> Result<()> {
+        let mut answers = Answers { questions: self.batch.questions()?, levels: Vec::new() };
+        for level in self.levels()? {
+            let number = level.header.settings.level;
+            let outcomes = answers.questions.ask(|questions| answer(Lexicon::new(level), questions))?;
+            answers.levels.push((number, outcomes));
+        }
+        print(&answers, self.batch.form)?;
+
+        let mut reasons = Vec::new();
+        for Reply { row, outcome, .. } in answers.replies() {
+            match outcome {
+                Ok(_) => {}
+                Err(unanswered) if !unanswered.missing.is_empty() => {
+                    reasons.extend(unanswered.missing.iter().map(ToString::to_string));
+                }
+                Err(unanswered) => reasons.push(match &self.batch.file {
+                    Some(file) => Error::line(file, row.line, &unanswered.reason).to_string(),
+                    None => unanswered.reason.clone(),
+                }),
+            }
+        }
+        report(reasons, self.batch.strict || answers.replies().all(|reply| reply.outcome.is_err()))
     }
 }
 
@@ -50,10 +98,10 @@ impl Levels {
 pub struct Ranking {
     /// How many words to list
     #[arg(short = 'n', long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
-    top: u32,
+    pub top: u32,
     /// List only words that occurred at least N times
     #[arg(long, value_name = "N", default_value_t = 1)]
-    min_count: u64,
+    pub min_count: u64,
 }
 
 /// Which vectors are compared.
@@ -71,38 +119,5 @@ impl Vectors {
     /// `lexicon`, set to compare these vectors.
     pub fn of(&self, lexicon: Lexicon) -> Lexicon {
         lexicon.with_table(&self.table).with_unseen(self.unseen)
-    }
-}
-
-/// Single words to ask about.
-#[derive(clap::Args)]
-pub struct Words {
-    /// The words
-    #[arg(value_name = "WORD", required_unless_present = "file", conflicts_with = "file")]
-    words: Vec<String>,
-    /// Take the words from a list, a table's first column or its column headed "word"; - is standard input
-    #[arg(short, long, value_name = "FILE")]
-    pub file: Option<PathBuf>,
-}
-
-impl Words {
-    pub fn read(&self) -> Result<Vec<String>> {
-        let listed = |file: &Path| Ok(rows(file, Table::read(file, 1)?, [Column::WORD])?.into_flattened());
-        self.file.as_deref().map_or_else(|| Ok(self.words.clone()), listed)
-    }
-}
-
-/// The `columns` of each row of the `table` in `file`. Lines that are passed over are named.
-pub fn rows<const N: usize>(file: &Path, table: Table, columns: [Column; N]) -> Result<Vec<[String; N]>> {
-    let table = table.select(&columns)?;
-    table.headings.iter().for_each(|line| eprintln!("{}, line {line}: taken for a heading", file.display()));
-    Ok(table.rows.iter().map(|row| std::array::from_fn(|column| unguard(&row.cells[column]).into())).collect())
-}
-
-/// The words of the command line, `N` at a time.
-pub fn groups<const N: usize>(words: &[String]) -> Result<Vec<[String; N]>> {
-    match words.as_chunks() {
-        (groups, []) => Ok(groups.into()),
-        _ => Err(Error::invalid(format!("each question takes {N} words, so {} cannot be right", words.len()))),
     }
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::answers::report_missing;
-use super::asking::{Vectors, Words};
-use crate::archive::foreign::spreadsheet::{Cell, write_row};
+use super::answers::report;
+use super::asking::{Batch, Vectors};
+use crate::archive::Level;
 use crate::cli::output;
 use crate::cli::output::check_output;
 use crate::query::{CosineMatrix, Lexicon, Missing};
+use crate::table::{Account, Cell, Dialect};
 use crate::{Result, atomic};
 
 /// The rows that are turned into text, in parallel, at a time.
@@ -23,7 +24,7 @@ pub struct Args {
     #[arg(value_name = "LEVEL.h5")]
     level: PathBuf,
     #[command(flatten)]
-    words: Words,
+    batch: Batch,
     #[command(flatten)]
     vectors: Vectors,
     /// The file to write [default: standard output]
@@ -32,20 +33,14 @@ pub struct Args {
     /// Replace the file if it exists
     #[arg(long, requires = "output")]
     overwrite: bool,
-    /// Write JSON rather than CSV
-    #[arg(long)]
-    json: bool,
-    /// Fail if any word is missing, not only if all are
-    #[arg(long)]
-    strict: bool,
 }
 
-fn csv(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix) -> io::Result<()> {
-    write_row(out, ["word"].into_iter().chain(words.iter().map(String::as_str)).map(Cell::Text))?;
+fn write_rows(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix, dialect: Dialect) -> io::Result<()> {
+    dialect.write_row(out, ["word"].into_iter().chain(words.iter().map(String::as_str)).map(Cell::Text))?;
     let line = |row: usize| {
         let cosines = (0..words.len()).map(|column| matrix.get(row, column).map_or(Cell::Empty, Cell::Single));
         let mut line = Vec::new();
-        write_row(&mut line, [Cell::Text(&words[row])].into_iter().chain(cosines)).map(|()| line)
+        dialect.write_row(&mut line, [Cell::Text(&words[row])].into_iter().chain(cosines)).map(|()| line)
     };
     for first in (0..words.len()).step_by(BATCH) {
         let lines: Vec<_> = (first..words.len().min(first + BATCH)).into_par_iter().map(line).collect();
@@ -54,16 +49,18 @@ fn csv(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix) -> io::Resu
     Ok(())
 }
 
-fn json(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix) -> io::Result<()> {
+fn write_json(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix, input: Option<&Account>) -> io::Result<()> {
     #[derive(serde::Serialize)]
     struct Document<'a> {
         words: &'a [String],
         missing: &'a [Missing],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        input: Option<&'a Account>,
         cosines: Vec<Vec<f32>>,
     }
     // JSON has no NaN, and writes it as null.
     let row = |row| (0..words.len()).map(|column| matrix.get(row, column).unwrap_or(f32::NAN)).collect();
-    let document = Document { words, missing: &matrix.missing, cosines: (0..words.len()).map(row).collect() };
+    let document = Document { words, missing: &matrix.missing, input, cosines: (0..words.len()).map(row).collect() };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
 }
@@ -71,13 +68,18 @@ fn json(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix) -> io::Res
 impl Args {
     pub fn run(self) -> Result<()> {
         if let Some(output) = &self.output {
-            check_output(output, self.words.file.iter().chain([&self.level]).map(PathBuf::as_path), self.overwrite)?;
+            check_output(output, self.batch.file.iter().chain([&self.level]).map(PathBuf::as_path), self.overwrite)?;
         }
-        let words = self.words.read()?;
-        let matrix = self.vectors.of(Lexicon::open(&self.level)?).matrix(&words)?;
-        report_missing(&matrix.missing, self.strict || matrix.missing.len() == words.len())?;
-        let write =
-            |out: &mut dyn Write| if self.json { json(out, &words, &matrix) } else { csv(out, &words, &matrix) };
+        let questions = self.batch.questions::<String>()?;
+        let words: Vec<String> = questions.rows.iter().map(|row| row.cells.concat()).collect();
+        let matrix = self.vectors.of(Lexicon::new(Level::open(&self.level)?)).matrix(&words)?;
+        let reasons = matrix.missing.iter().map(ToString::to_string).collect();
+        report(reasons, self.batch.strict || matrix.missing.len() == words.len())?;
+        let form = self.batch.form;
+        let write = |out: &mut dyn Write| match form.json {
+            true => write_json(out, &words, &matrix, questions.account.as_ref()),
+            false => write_rows(out, &words, &matrix, form.dialect().unwrap_or(Dialect::Csv)),
+        };
         match &self.output {
             Some(path) => atomic::write(path, write),
             None => output::stream(write),

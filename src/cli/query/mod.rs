@@ -1,45 +1,114 @@
 //! The commands that ask questions of a level.
 
-mod analogy;
 mod answers;
 mod asking;
-mod beside;
-mod cloze;
-mod cosine;
 mod matrix;
-mod similar;
+
+use asking::{Asking, Ranking, Vectors};
 
 use crate::Result;
-use crate::query::Side;
+use crate::query::{Answer, Lexicon, Match, Question, Side, Unknown};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the words most similar to a word, at one level or at all levels of a run
-    Similar(similar::Args),
+    #[command(
+        after_help = "Examples:\n  hololex similar run/level-2.h5 walked\n  hololex similar run --file words.txt --csv"
+    )]
+    Similar(Nearest),
     /// Give the cosine of pairs of words
-    Cosine(cosine::Args),
-    /// Write the cosine matrix of a word list as CSV
+    #[command(
+        after_help = "Examples:\n  hololex cosine run eagles birds\n  hololex cosine run/level-1.h5 --file pairs.csv --csv",
+        mut_arg("words", |words| words.help("The words, two for each pair")),
+        mut_arg("file", |file| file.help("Take the pairs from a table of two columns, or from those headed word1 and word2, or prime and target"))
+    )]
+    Cosine {
+        #[command(flatten)]
+        asking: Asking,
+        #[command(flatten)]
+        vectors: Vectors,
+    },
+    /// Write the cosine matrix of a word list, by default as CSV
     Matrix(matrix::Args),
     /// Complete "A is to B as C is to ..."
-    Analogy(analogy::Args),
+    #[command(
+        after_help = "Example:\n  hololex analogy run/level-1.h5 he his she",
+        mut_arg("words", |words| words.help("A, B and C, for each question")),
+        mut_arg("file", |file| file.help("Take the questions from a table of three or four words, or from its columns word1, word2 and word3"))
+    )]
+    Analogy(Nearest),
     /// List the words that fill the blank in a sentence
-    Cloze(cloze::Args),
+    #[command(
+        after_help = "Example:\n  hololex cloze run/level-1.h5 \"eagles _ over trees\"",
+        mut_arg("words", |words| words.value_name("SENTENCE").help("Sentences, each in quotes, with _ for the blank")),
+        mut_arg("file", |file| file.help("Take the sentences from a list, or from a table's column headed \"sentence\""))
+    )]
+    Cloze {
+        #[command(flatten)]
+        listing: Listing,
+        /// Let a word that the level lacks stand as <unk>, as in training, rather than marking its sentence
+        #[arg(long)]
+        allow_unknown: bool,
+    },
     /// List the words that come just before a word
-    Before(beside::Args),
+    #[command(after_help = "Example:\n  hololex before run/level-1.h5 door")]
+    Before(Listing),
     /// List the words that come just after a word
-    After(beside::Args),
+    #[command(after_help = "Example:\n  hololex after run/level-1.h5 looked")]
+    After(Listing),
+}
+
+/// The arguments of a question whose answer is a ranked list.
+#[derive(clap::Args)]
+pub struct Listing {
+    #[command(flatten)]
+    asking: Asking,
+    #[command(flatten)]
+    ranking: Ranking,
+}
+
+/// The same, where the list is of the nearest vectors.
+#[derive(clap::Args)]
+pub struct Nearest {
+    #[command(flatten)]
+    listing: Listing,
+    #[command(flatten)]
+    vectors: Vectors,
+}
+
+impl Listing {
+    /// Prints each level's lists. `answer` gets the level, the questions and the length of a list.
+    fn run<Q: Question>(&self, answer: impl Fn(Lexicon, &[Q], usize) -> Result<Vec<Answer<Vec<Match>>>>) -> Result<()> {
+        let Ranking { top, min_count } = self.ranking;
+        let answer =
+            |lexicon: Lexicon, questions: &[Q]| answer(lexicon.with_min_count(min_count)?, questions, top as usize);
+        self.asking.run(answer, answers::lists)
+    }
 }
 
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
-            Self::Similar(args) => args.run(),
-            Self::Cosine(args) => args.run(),
+            Self::Similar(Nearest { listing, vectors }) => {
+                listing.run::<String>(|lexicon, words, top| vectors.of(lexicon).similar(words, top))
+            }
+            Self::Cosine { asking, vectors } => {
+                asking.run::<[String; 2], _>(|lexicon, pairs| vectors.of(lexicon).cosines(pairs), answers::cosines)
+            }
             Self::Matrix(args) => args.run(),
-            Self::Analogy(args) => args.run(),
-            Self::Cloze(args) => args.run(),
-            Self::Before(args) => args.run(Side::Before),
-            Self::After(args) => args.run(Side::After),
+            Self::Analogy(Nearest { listing, vectors }) => {
+                listing.run::<[String; 3]>(|lexicon, terms, top| vectors.of(lexicon).analogies(terms, top))
+            }
+            Self::Cloze { listing, allow_unknown } => {
+                let unknown = if allow_unknown { Unknown::AsUnk } else { Unknown::Missing };
+                listing.run(|lexicon, sentences, top| lexicon.cloze(sentences, unknown, top))
+            }
+            Self::Before(listing) => {
+                listing.run::<String>(|lexicon, words, top| lexicon.beside(words, Side::Before, top))
+            }
+            Self::After(listing) => {
+                listing.run::<String>(|lexicon, words, top| lexicon.beside(words, Side::After, top))
+            }
         }
     }
 }

@@ -61,7 +61,10 @@ fn a_missing_word_keeps_its_row_and_is_named_with_near_spellings() {
     assert_eq!([0, 1, 2].map(|at| listed(&answers[at]).len()), [1, 0, 1]);
     assert_eq!(answers[1]["missing"], json!([{"word": "wlaked", "near": ["walked", "talked", "walker"]}]));
     assert_mentions(&scratch.run("similar run/level-1.h5 -f words.csv"), &["(missing: wlaked)"]);
-    assert_mentions(&scratch.run("similar run/level-1.h5 -f words.csv --csv"), &["\nwlaked,1,,,,wlaked\n"]);
+    assert_mentions(
+        &scratch.run("similar run/level-1.h5 -f words.csv --csv"),
+        &["\nwlaked,1,,,,wlaked,\"not in the vocabulary\",2\n"],
+    );
     assert_mentions(&scratch.fail("similar run/level-1.h5 -f words.csv --strict"), &["wlaked"]);
 }
 
@@ -71,11 +74,15 @@ fn pairs_and_the_matrix_give_the_cosines() {
     let cosine = vector::cosine(memory.row(2), memory.row(6));
     scratch.write("pairs.csv", "rt,target,prime\n512,'=x,walked\n498,zebra,the\n");
     let answers = scratch.json("cosine run/level-1.h5 --file pairs.csv");
-    assert_eq!(answers[0], json!({"query": ["walked", "=x"], "level": 1, "missing": [], "cosine": cosine}));
+    assert_eq!([&answers[0]["query"], &answers[0]["other"]], [&json!(["walked", "=x"]), &json!({"rt": "512"})]);
+    let typed = scratch.json("cosine run/level-1.h5 walked =x");
+    assert_eq!(typed, json!([{"query": ["walked", "=x"], "level": 1, "missing": [], "cosine": cosine}]));
     assert_eq!(answers[1]["cosine"], Value::Null);
     assert_eq!(
         scratch.run("cosine run/level-1.h5 --file pairs.csv --csv"),
-        format!("word1,word2,level,cosine,missing\nwalked,'=x,1,{cosine},\nthe,zebra,1,,zebra\n")
+        format!(
+            "word1,word2,level,cosine,missing,reason,rt\nwalked,'=x,1,{cosine},,,512\nthe,zebra,1,,zebra,\"not in the vocabulary\",498\n"
+        )
     );
     let cosine = cosine as f32;
     let matrix = format!("word,walked,zebra,'=x\nwalked,1.0,,{cosine}\nzebra,,,\n'=x,{cosine},,1.0\n");

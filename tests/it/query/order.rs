@@ -84,8 +84,10 @@ fn a_level_that_cannot_answer_says_why() {
 #[test]
 fn a_sentence_needs_one_blank_and_a_word() {
     let scratch = Scratch::new();
+    scratch.write("text.txt", "cats chase mice\n");
+    scratch.run("train text.txt -o run --levels 1 --dim 64");
     for (line, cause) in [("new_york is big", "0 blanks"), ("_ chase _", "2 blanks"), ("__ .", "no word")] {
         scratch.write("items", format!("cats _ mice\n{line}\n"));
-        assert_mentions(&scratch.fail("cloze run --file items"), &["items, line 2", cause]);
+        assert_mentions(&scratch.fail("cloze run --file items --strict"), &["items, line 2", cause]);
     }
 }
