@@ -5,9 +5,10 @@
 use std::time::Instant;
 
 use hololex::algebra::{Basis, Dim, Matrix};
+use hololex::archive::Settings;
 use hololex::corpus::Corpus;
 use hololex::engine::{Choice, Engine};
-use hololex::model::{Block, Options};
+use hololex::model::{Block, Options, Rule};
 
 /// Each model's name, window, and shortest and longest n-gram.
 const MODELS: [(&str, usize, usize, usize); 6] = [
@@ -27,7 +28,8 @@ fn main() -> hololex::Result<()> {
     println!("| model | transforms a token | ns a transform |\n|---|---|---|");
     for (name, window, min_n, max_n) in MODELS {
         let options = Options { window: Some(window), min_n: Some(min_n), max_n: Some(max_n), ..Options::default() };
-        let model = options.model(0, dim)?;
+        let settings = Settings::new(options.model(0, dim, vocabulary)?, dim, 0, corpus.rules());
+        let model = Rule::of(&settings).expect("a model that learns");
         let environment = Matrix::from_fn(vocabulary.len(), dim.get(), |row, out| {
             model.environment(&basis, &vocabulary.words()[row], None, out);
         });

@@ -9,7 +9,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::algebra::{Matrix, Permutation, vector, whitening};
-use crate::archive::{Header, Level, write_level};
+use crate::archive::{Header, Level, Tables};
+use crate::model::{Combination, Model};
 use crate::{Error, Result};
 
 /// The largest dimension that is whitened. The time grows with its cube.
@@ -62,7 +63,7 @@ pub fn combine(inputs: &[PathBuf], output: &Path, options: &Options) -> Result<V
             return Err(Error::file(level.path(), format!("it has none of the words of {}", first.path().display())));
         }
         lacking.push(vocabulary.ids().filter(|&id| header.usable(id, 1) && rows[id.index()].is_none()).count());
-        let mut units = level.verify()?;
+        let mut units = level.memory()?;
         units.normalize_rows();
         let permutation = Permutation::new(header.settings.seed, &format!("combined {place}"), dim);
         memory.update_rows(|word, sum| {
@@ -90,17 +91,18 @@ pub fn combine(inputs: &[PathBuf], output: &Path, options: &Options) -> Result<V
         whitening::whiten(&mut memory, &usable, options.whiten);
     }
     // Questions of order need the vectors as they were learned, so those of the first level go along.
-    let mut parts = Vec::new();
+    let mut tables = Tables::from(memory);
     if first.has("environment") {
-        parts.extend([("environment", first.table("environment")?), ("order", first.table(first.order_table())?)]);
+        tables.environment = Some(first.table("environment")?);
+        tables.order = Some(first.table(first.order_table())?);
     }
-    write_level(output, &header, &memory, &Vec::from_iter(parts.iter().map(|(name, part)| (*name, part))))?;
+    Level::new(header, tables)?.save(output)?;
     Ok(lacking)
 }
 
 /// The first level's header, with the record of what was combined.
 fn header(levels: &[Level], weights: &[f64], options: &Options) -> Result<Header> {
-    let (first, mut header) = (levels[0].path().display(), levels[0].header.clone());
+    let (first, mut header) = (levels[0].path().display(), Header::clone(&levels[0].header));
     let (settings, dim) = (&mut header.settings, levels[0].header.settings.dim.get());
     for level in levels {
         let own = &level.header.settings;
@@ -116,12 +118,13 @@ fn header(levels: &[Level], weights: &[f64], options: &Options) -> Result<Header
         return Err(Error::invalid(format!("--whiten takes dimensions up to {MAX_WHITENED}, not {dim}")));
     }
     let sources = levels.iter().zip(weights).map(|(level, weight)| format!("{weight}×{}", level.memory_digest()));
-    (settings.model, settings.below_digest) = ("combined".into(), String::new());
+    settings.model = Model::Combined(Combination {
+        first: Box::new(settings.model.original().clone()),
+        sources: sources.collect::<Vec<_>>().join(" + "),
+        centred: options.centre || options.whiten > 0.0,
+        whitened: options.whiten,
+    });
+    settings.below_digest = String::new();
     settings.program_version = env!("CARGO_PKG_VERSION").into();
-    settings.options.extend([
-        ("sources".into(), sources.collect::<Vec<_>>().join(" + ").into()),
-        ("centred".into(), (options.centre || options.whiten > 0.0).into()),
-        ("whitened".into(), options.whiten.into()),
-    ]);
     Ok(header)
 }

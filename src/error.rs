@@ -62,6 +62,11 @@ impl Error {
     pub fn invalid(cause: impl Display) -> Self {
         Self::Invalid(cause.to_string())
     }
+
+    /// Fails with all of `faults` at once, if there are any.
+    pub(crate) fn all(faults: Vec<Self>) -> Result<()> {
+        if faults.is_empty() { Ok(()) } else { Err(Self::Many(faults)) }
+    }
 }
 
 /// Names the file that a failure belongs to.

@@ -26,6 +26,7 @@ pub mod eval;
 pub mod model;
 pub mod query;
 pub mod report;
+pub mod run;
 pub mod table;
 pub mod text;
 pub mod train;

@@ -11,9 +11,10 @@ use std::time::Instant;
 
 use clap::Parser;
 use hololex::algebra::{Basis, Dim, Matrix, vector};
+use hololex::archive::Settings;
 use hololex::corpus::{Corpus, WordId};
 use hololex::engine::{Choice, Engine};
-use hololex::model::{Block, Options};
+use hololex::model::{Block, Options, Rule};
 use serde_json::json;
 
 #[derive(Parser)]
@@ -38,7 +39,13 @@ fn main() -> hololex::Result<()> {
     let args = Args::parse();
     let (corpus, dim) = (Corpus::open(&args.corpus)?, Dim::new(args.dim)?);
     let (vocabulary, basis) = (corpus.vocabulary(), Basis::new(0, dim));
-    let model = Options { window: Some(args.window), ..Options::default() }.model(0, dim)?;
+    let settings = Settings::new(
+        Options { window: Some(args.window), ..Options::default() }.model(0, dim, corpus.vocabulary())?,
+        dim,
+        0,
+        corpus.rules(),
+    );
+    let model = Rule::of(&settings).expect("a model that learns");
     let environment = Matrix::from_fn(vocabulary.len(), args.dim, |row, out| {
         model.environment(&basis, &vocabulary.words()[row], None, out);
     });

@@ -5,7 +5,7 @@ use super::{Dim, Permutation, random};
 use crate::{Error, Result};
 
 /// The family of index vectors that a seed gives to names.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct IndexSpace {
     seed: u64,
     dim: Dim,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{LevelNumber, h5};
+use crate::algebra::Buffer;
 use crate::error::{At, Error, Result};
 
 const KIND: &str = "checkpoint";
@@ -87,7 +88,7 @@ impl<'a> Checkpoint<'a> {
 
     /// For each block, 1 if it is done.
     pub fn done(&self) -> Result<Vec<u8>> {
-        self.file.dataset("done").and_then(|done| done.read_raw()).at(self.path)
+        h5::dataset(&self.file, "done").and_then(|done| done.read_raw()).at(self.path)
     }
 
     /// Fills a table for each source with its sums, and checks them.
@@ -104,8 +105,11 @@ impl<'a> Checkpoint<'a> {
 
     /// Checks the sums against their checksums.
     pub fn verify(&self) -> Result<()> {
-        let stored = self.file.group("sums").and_then(|sums| sums.datasets()).at(self.path)?;
-        let mut tables = Vec::from_iter(stored.iter().map(|sums| vec![0; sums.size()]));
-        self.read_sums(&mut Vec::from_iter(tables.iter_mut().map(Vec::as_mut_slice)))
+        let mut tables = Vec::new();
+        for name in self.file.group("sums").and_then(|sums| sums.member_names()).at(self.path)? {
+            let sums = h5::dataset(&self.file, &format!("sums/{name}")).at(self.path)?;
+            tables.push(Buffer::zeros(sums.size()));
+        }
+        self.read_sums(&mut Vec::from_iter(tables.iter_mut().map(|cells| &mut **cells)))
     }
 }

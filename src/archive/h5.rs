@@ -1,18 +1,21 @@
 //! What every HDF5 file of ours has in common: no locks, a version, checksums, and settings as attributes.
 
 mod chunks;
+mod strings;
 
 use std::path::Path;
 
 use bytemuck::NoUninit;
 use hdf5::file::LibraryVersion;
-use hdf5::types::VarLenUnicode;
+use hdf5::filters::Filter;
 use hdf5::{Dataset, File, FileBuilder, H5Type};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use self::chunks::RowReader;
+use self::strings::unicode;
+pub use self::strings::{holds_strings, write_strings};
 use crate::atomic::Draft;
 use crate::error::{At, Error, Result};
 
@@ -25,6 +28,12 @@ const ATTRIBUTES: &str = "attributes";
 /// A chunk is the unit of checksumming. This size stays in the cache while it is summed and copied.
 const CHUNK_BYTES: usize = 1 << 18;
 
+/// No filter packs more bytes than this into one.
+const BEST_COMPRESSION: u64 = 1100;
+
+/// What mends a file that another program has repacked.
+const REPACK: &str = "make a plain copy with: h5repack -f NONE -l CONTI FILE COPY";
+
 impl<T> At<T> for hdf5::Result<T> {
     fn at(self, path: impl AsRef<Path>) -> Result<T> {
         self.map_err(|failure| {
@@ -33,6 +42,10 @@ impl<T> At<T> for hdf5::Result<T> {
             let errno = text.split_once("errno = ").and_then(|(_, rest)| rest.split(',').next()?.parse().ok());
             match errno {
                 Some(code) => Error::Io { path: path.as_ref().into(), source: std::io::Error::from_raw_os_error(code) },
+                None if text.ends_with(REPACK) => Error::file(path, text),
+                None if text.contains("allocation failed") => {
+                    Error::file(path, "there is too little memory to read it")
+                }
                 None => Error::file(path, format!("the file is damaged or incomplete ({text})")),
             }
         })
@@ -96,7 +109,7 @@ pub fn open<T: DeserializeOwned>(path: &Path, kind: &str) -> Result<(File, T)> {
         return Err(Error::file(path, format!("the file has format version {version}; {advice}")));
     }
     let damaged = |cause| Error::file(path, format!("its attributes are damaged: {cause}"));
-    let json = file.dataset(ATTRIBUTES).and_then(|json| json.read_raw::<u8>()).at(path)?;
+    let json = dataset(&file, ATTRIBUTES).and_then(|json| json.read_raw::<u8>()).at(path)?;
     let mut fields: serde_json::Map<_, _> = serde_json::from_slice(&json).map_err(damaged)?;
     fields.shift_remove("format_version");
     if fields.shift_remove("kind").is_none_or(|found| found != kind) {
@@ -122,10 +135,6 @@ fn write_attribute(file: &File, name: &str, value: &Value) -> hdf5::Result<()> {
     }
 }
 
-fn unicode(text: &str) -> hdf5::Result<VarLenUnicode> {
-    text.parse().map_err(|_| format!("{text:?} holds a NUL character").into())
-}
-
 /// How many rows of `row_bytes` make a chunk.
 pub fn chunk_rows(row_bytes: usize) -> usize {
     (CHUNK_BYTES / row_bytes).max(1)
@@ -145,23 +154,33 @@ pub fn write_array<T: H5Type + NoUninit>(file: &File, name: &str, shape: &[usize
     chunks::write(&dataset, chunk[0], row_bytes, bytemuck::cast_slice(values))
 }
 
+/// Opens a dataset that can be read: its filters are at hand, and the file is large enough to hold its values.
+pub fn dataset(file: &File, name: &str) -> hdf5::Result<Dataset> {
+    let dataset = file.dataset(name)?;
+    let filters = dataset.dcpl()?.get_filters().ok().filter(|filters| filters.iter().all(Filter::is_available));
+    let Some(filters) = filters else {
+        return Err(repacked(&format!("/{name} is compressed with a filter that this hololex lacks")));
+    };
+    let compressed = filters.iter().any(|filter| *filter != Filter::Fletcher32);
+    let room = file.size().saturating_mul(if compressed { BEST_COMPRESSION } else { 1 });
+    let shape = dataset.get_shape()?;
+    let item = dataset.dtype()?.size() as u64;
+    if shape.iter().fold(item, |bytes, &len| bytes.saturating_mul(len as u64)) > room {
+        return Err(format!("/{name} claims the shape {shape:?}, which is more than the file can hold").into());
+    }
+    Ok(dataset)
+}
+
 /// Opens an array that must have this `shape`.
 pub fn array(file: &File, name: &str, shape: &[usize]) -> hdf5::Result<Dataset> {
-    let dataset = file.dataset(name)?;
+    let dataset = dataset(file, name)?;
     match dataset.get_shape()? {
         found if found == shape => Ok(dataset),
         found => Err(format!("/{name} has the shape {found:?}, not {shape:?}").into()),
     }
 }
 
-/// Stores a list of strings. HDF5 cannot checksum these, so the caller keeps a copy that it can.
-pub fn write_strings(file: &File, name: &str, strings: &[String]) -> hdf5::Result<()> {
-    let strings = strings.iter().map(|text| unicode(text)).collect::<hdf5::Result<Vec<_>>>()?;
-    file.new_dataset::<VarLenUnicode>().obj_track_times(false).shape(strings.len()).create(name)?.write_raw(&strings)
-}
-
-/// Whether a stored list of strings is `expected`.
-pub fn holds_strings(file: &File, name: &str, expected: &[String]) -> hdf5::Result<bool> {
-    let stored = file.dataset(name)?.read_raw::<VarLenUnicode>()?;
-    Ok(stored.iter().map(VarLenUnicode::as_bytes).eq(expected.iter().map(String::as_bytes)))
+/// The failure for a sound file that another program has stored in a way that hololex cannot read.
+pub fn repacked(cause: &str) -> hdf5::Error {
+    format!("{cause}; {REPACK}").into()
 }

@@ -1,14 +1,14 @@
 //! Everything in a level but its vectors.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::algebra::{Basis, Dim};
 use crate::corpus::{UNKNOWN, Vocabulary, WordId};
+use crate::model::{self, Model};
 use crate::text::Rules;
+use crate::{Error, Result};
 
 /// A level's number. Level 0 holds the random vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -27,21 +27,16 @@ impl fmt::Display for LevelNumber {
     }
 }
 
-/// How a level was made. Each field is a root attribute of its file.
+/// How a level was made. It is written as the root attributes of the level's file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Attributes", into = "Attributes")]
 pub struct Settings {
-    /// `hhm`, `beagle`, `ri`, `imported` or `combined`.
-    pub model: String,
+    /// The model, with the settings that only it has.
+    pub model: Model,
     /// The level's number.
     pub level: LevelNumber,
     /// The length of each vector.
     pub dim: Dim,
-    /// How many words to either side of a token count. 0 where it does not apply, like the next two.
-    pub window: usize,
-    /// The shortest n-gram.
-    pub min_n: usize,
-    /// The longest n-gram.
-    pub max_n: usize,
     /// The seed of the random vectors and permutations.
     pub seed: u64,
     /// `lanes`, `fftw` or `none`.
@@ -50,37 +45,89 @@ pub struct Settings {
     pub corpus_digest: String,
     /// The digest of the level below, or empty.
     pub below_digest: String,
+    /// The digest of the level that the run was stacked on, if it was.
+    pub from_digest: Option<String>,
     /// The tokenizer's settings.
-    #[serde(flatten)]
     pub rules: Rules,
     /// False if the words' counts are unknown, as for most imported vectors. They are then stored as 0.
     pub counted: bool,
     /// The version of hololex that wrote the file.
     pub program_version: String,
-    /// The settings that only some models have. Each is a number, a flag or a string.
-    #[serde(flatten)]
-    pub options: BTreeMap<String, Value>,
 }
 
 impl Settings {
     /// The settings of a level 0 that no corpus or training has shaped.
-    pub fn new(model: &str, dim: Dim, seed: u64, rules: Rules) -> Self {
+    pub fn new(model: Model, dim: Dim, seed: u64, rules: Rules) -> Self {
         Self {
-            model: model.into(),
+            model,
             level: LevelNumber(0),
             dim,
-            window: 0,
-            min_n: 0,
-            max_n: 0,
             seed,
             engine: "none".into(),
             corpus_digest: String::new(),
             below_digest: String::new(),
+            from_digest: None,
             rules,
             counted: true,
             program_version: env!("CARGO_PKG_VERSION").into(),
-            options: BTreeMap::new(),
         }
+    }
+}
+
+/// [`Settings`] as a file has them. Each is a number, a flag or a string.
+#[derive(Serialize, Deserialize)]
+struct Attributes {
+    #[serde(flatten)]
+    model: model::Attributes,
+    level: LevelNumber,
+    dim: Dim,
+    seed: u64,
+    engine: String,
+    corpus_digest: String,
+    below_digest: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from_digest: Option<String>,
+    #[serde(flatten)]
+    rules: Rules,
+    counted: bool,
+    program_version: String,
+}
+
+impl From<Settings> for Attributes {
+    fn from(settings: Settings) -> Self {
+        Self {
+            model: model::Attributes::of(&settings.model),
+            level: settings.level,
+            dim: settings.dim,
+            seed: settings.seed,
+            engine: settings.engine,
+            corpus_digest: settings.corpus_digest,
+            below_digest: settings.below_digest,
+            from_digest: settings.from_digest,
+            rules: settings.rules,
+            counted: settings.counted,
+            program_version: settings.program_version,
+        }
+    }
+}
+
+impl TryFrom<Attributes> for Settings {
+    type Error = Error;
+
+    fn try_from(attributes: Attributes) -> Result<Self> {
+        Ok(Self {
+            model: attributes.model.model(attributes.seed, attributes.dim)?,
+            level: attributes.level,
+            dim: attributes.dim,
+            seed: attributes.seed,
+            engine: attributes.engine,
+            corpus_digest: attributes.corpus_digest,
+            below_digest: attributes.below_digest,
+            from_digest: attributes.from_digest,
+            rules: attributes.rules,
+            counted: attributes.counted,
+            program_version: attributes.program_version,
+        })
     }
 }
 
@@ -102,14 +149,21 @@ impl Header {
         self.vocabulary.word(id) != UNKNOWN && (!self.settings.counted || self.vocabulary.count(id) >= min_count.max(1))
     }
 
-    /// The usable row for what a user typed, or a test file holds: the one word that the level's rules make of
-    /// `text`, or else exactly `text`, since a treebank or imported vectors may hold words that the rules would cut.
+    /// The usable row for what a user typed, or a test file holds: exactly `text`, since a treebank or imported vectors
+    /// may hold words that the rules would cut, or else the one word that the level's rules make of it.
     pub fn find(&self, text: &str) -> Option<WordId> {
         let usable = |word: &str| self.vocabulary.id(word).filter(|&id| self.usable(id, 1));
         usable(text).or_else(|| match self.settings.rules.words(text).as_slice() {
-            // The rules drop symbols, but `C++` and `$5` do not mean `c` and `5`.
-            [word] if !text.contains(['+', '#', '$', '%', '&', '@', '=', '/']) => usable(word),
+            [word] if !loses_marks(text, word) => usable(word),
             _ => None,
         })
     }
+}
+
+/// The rules drop symbols and outer marks, but `C++`, `$5`, the clitic `'s` and the list item `a.` do not mean `c`, `5`,
+/// `s` and `a`.
+fn loses_marks(text: &str, word: &str) -> bool {
+    let is_mark = |letter: char| letter.is_ascii_punctuation() || matches!(letter, '‘' | '’');
+    let outer_marks = |text: &str| [text.starts_with(is_mark), text.ends_with(is_mark)];
+    text.contains(['+', '#', '$', '%', '&', '@', '=', '/']) || outer_marks(text.trim()) != outer_marks(word)
 }

@@ -1,152 +1,176 @@
-//! The level file, `level-N.h5`.
+//! A level: its header and its tables of vectors, in a file or in memory.
+//!
+//! Whoever holds a [`Level`] may trust it. Opening a file checks the memory vectors against their digest, another
+//! table is checked when it is first used, and every later read passes the file's checksums.
+
+mod file;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Header, LevelNumber, Settings, h5};
-use crate::algebra::{Basis, Matrix, Permutation, vector};
-use crate::corpus::{Vocabulary, WordId};
-use crate::error::{At, Error, Result};
+use self::file::LevelFile;
+use super::{Header, h5};
+use crate::algebra::Matrix;
+use crate::corpus::WordId;
+use crate::{Error, Result, Setting};
 
-const KIND: &str = "level";
-
-/// The words as bytes, which HDF5 can checksum and Octave can read. Neither holds for `/vocabulary/words`.
-const LABELS: &str = "labels";
-const WORDS: &str = "vocabulary/words";
-
-#[derive(Serialize, Deserialize)]
-struct Attributes {
-    memory_digest: String,
-    #[serde(flatten)]
-    settings: Settings,
+/// A level's tables of words × dim.
+#[derive(Clone, Debug)]
+pub struct Tables {
+    /// The memory vectors. At level 0, the random vectors.
+    pub memory: Matrix,
+    /// The vectors that the level was built from.
+    pub environment: Option<Matrix>,
+    /// The order information, where `memory` is not that alone.
+    pub order: Option<Matrix>,
+    /// BEAGLE's context information.
+    pub context: Option<Matrix>,
 }
 
-/// Where a run keeps a level.
-pub fn level_path(run: &Path, level: LevelNumber) -> PathBuf {
-    run.join(format!("level-{level}.h5"))
-}
-
-/// The level files that `path` stands for: itself if it is a file, or those of a run's folder, lowest first.
-/// The list is empty for a folder that has none.
-pub fn levels_in(path: &Path) -> Result<Vec<PathBuf>> {
-    if !std::fs::metadata(path).at(path)?.is_dir() {
-        return Ok(vec![path.into()]);
+impl From<Matrix> for Tables {
+    fn from(memory: Matrix) -> Self {
+        Self { memory, environment: None, order: None, context: None }
     }
-    let mut levels = Vec::new();
-    for entry in std::fs::read_dir(path).at(path)? {
-        let file = entry.at(path)?.path();
-        let number = || file.file_name()?.to_str()?.strip_prefix("level-")?.strip_suffix(".h5")?.parse::<u32>().ok();
-        levels.extend(number().map(|number| (number, file.clone())));
+}
+
+impl Tables {
+    /// The tables that are there, with their names.
+    fn named(&self) -> impl Iterator<Item = (&'static str, &Matrix)> {
+        let tables = [Some(&self.memory), self.environment.as_ref(), self.order.as_ref(), self.context.as_ref()];
+        Level::TABLES.into_iter().zip(tables).filter_map(|(name, table)| Some((name, table?)))
     }
-    levels.sort();
-    Ok(levels.into_iter().map(|(_, file)| file).collect())
 }
 
-/// A digest of the bits of `memory`.
-fn digest(memory: &Matrix) -> String {
-    let rows: Vec<u128> = memory.par_rows().map(|row| xxh3_128(bytemuck::cast_slice(row))).collect();
-    format!("{:032x}", xxh3_128(bytemuck::cast_slice(&rows)))
+/// Where a level's vectors are.
+enum Store {
+    File(LevelFile),
+    Memory(Tables),
 }
 
-/// Each word's UTF-8 bytes, ended by a zero.
-fn labels(vocabulary: &Vocabulary) -> Vec<u8> {
-    vocabulary.words().iter().flat_map(|word| word.bytes().chain([0])).collect()
-}
+/// Fills a buffer with whole rows of a table, from a given row on. Many threads may call it at once.
+pub type RowReader<'a> = Box<dyn Fn(usize, &mut [f32]) -> Result<()> + Sync + 'a>;
 
-fn not_finite(path: &Path, header: &Header, table: &str, row: usize) -> Error {
-    let word = &header.vocabulary.words()[row];
-    Error::file(path, format!("/{table} holds a value that is not finite, in the vector of {word:?}"))
-}
-
-/// Writes a level, with any of the `parts` `environment`, `order` and `context`. Returns the digest of `memory`.
-pub fn write_level(path: &Path, header: &Header, memory: &Matrix, parts: &[(&str, &Matrix)]) -> Result<String> {
-    let Header { settings, vocabulary, basis } = header;
-    let (words, dim) = (vocabulary.len(), settings.dim.get());
-    if let Some(row) = memory.first_not_finite() {
-        return Err(not_finite(path, header, "memory", row));
-    }
-    let attributes = Attributes { memory_digest: digest(memory), settings: settings.clone() };
-    let labels = labels(vocabulary);
-    h5::create(path, KIND, &attributes, |file| {
-        h5::write_strings(file, WORDS, vocabulary.words())?;
-        h5::write_array(file, LABELS, &[labels.len()], &labels)?;
-        h5::write_array(file, "vocabulary/counts", &[words], vocabulary.counts())?;
-        h5::write_array(file, "placeholder", &[dim], basis.placeholder())?;
-        h5::write_array(file, "permutations/before", &[dim], basis.before().indices())?;
-        h5::write_array(file, "permutations/group", &[dim], basis.group().indices())?;
-        let mut tables = [("memory", memory)].into_iter().chain(parts.iter().copied());
-        tables.try_for_each(|(name, table)| h5::write_array(file, name, &[words, dim], table.values()))
-    })?;
-    Ok(attributes.memory_digest)
-}
-
-/// An open level file. Its vectors are read, and their checksums checked, on request.
+/// A vector for each word, with all that is needed to ask about them and to train on them. Clones share the vectors.
+#[derive(Clone)]
 pub struct Level {
     /// The level's settings, words and basis.
-    pub header: Header,
+    pub header: Arc<Header>,
     memory_digest: String,
     path: PathBuf,
-    file: hdf5::File,
+    store: Arc<Store>,
 }
 
 impl Level {
     /// The tables of words × dim that a level may have. Every level has the first.
     pub const TABLES: [&str; 4] = ["memory", "environment", "order", "context"];
 
-    /// Opens a level and reads its header.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let (file, Attributes { memory_digest, settings }) = h5::open(path, KIND)?;
-        let read = || -> hdf5::Result<Header> {
-            let labels = String::from_utf8(file.dataset(LABELS)?.read_raw()?).or(Err("/labels is not UTF-8"))?;
-            let words: Vec<String> = labels.split_terminator('\0').map(String::from).collect();
-            let counts = h5::array(&file, "vocabulary/counts", &[words.len()])?.read_raw()?;
-            let array = |name: &str| h5::array(&file, name, &[settings.dim.get()]);
-            let permutation = |name: &str| -> hdf5::Result<_> {
-                Ok(Permutation::from_indices(array(name)?.read_raw()?).ok_or(format!("/{name} is no permutation"))?)
-            };
-            let placeholder = array("placeholder")?.read_raw()?;
-            let before = permutation("permutations/before")?;
-            let group = permutation("permutations/group")?;
-            let basis = Basis::from_parts(placeholder, before, group).map_err(|fault| fault.to_string())?;
-            Ok(Header { settings, vocabulary: Vocabulary::new(words, counts), basis })
-        };
-        Ok(Self { header: read().at(path)?, memory_digest, path: path.into(), file })
+    /// A level in memory. `tables` may be a [`Matrix`] of memory vectors alone.
+    pub fn new(header: Header, tables: impl Into<Tables>) -> Result<Self> {
+        let tables: Tables = tables.into();
+        let shape = (header.vocabulary.len(), header.settings.dim.get());
+        for (name, table) in tables.named() {
+            let found = (table.len(), table.width());
+            if found != shape {
+                return Err(Error::invalid(format!("the {name} vectors have the shape {found:?}, not {shape:?}")));
+            }
+            if let Some(row) = table.first_not_finite() {
+                return Err(Error::invalid(not_finite(&header, name, row)));
+            }
+        }
+        Ok(Self {
+            memory_digest: digest(&tables.memory),
+            path: format!("level {}", header.settings.level).into(),
+            header: Arc::new(header),
+            store: Arc::new(Store::Memory(tables)),
+        })
     }
 
-    /// Where the file is.
+    /// Opens a level's file. The vectors stay in the file until they are asked for.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let (file, header) = LevelFile::open(path)?;
+        file.check_digest(&header, "memory")?;
+        Ok(Self {
+            memory_digest: file.memory_digest().into(),
+            path: path.into(),
+            header: Arc::new(header),
+            store: Arc::new(Store::File(file)),
+        })
+    }
+
+    /// Reads the memory vectors of a level's file that another program has changed, with no regard to their digest.
+    pub fn open_edited(path: impl AsRef<Path>) -> Result<Self> {
+        let (file, header) = LevelFile::open(path.as_ref())?;
+        let memory = read_all(&header, &file.reader(&header, "memory")?)?;
+        Ok(Self { path: path.as_ref().into(), ..Self::new(header, memory)? })
+    }
+
+    /// The header of a level's file and the digest that it claims, without a look at the vectors.
+    pub fn peek(path: &Path) -> Result<(Header, String)> {
+        let (file, header) = LevelFile::open(path)?;
+        Ok((header, file.memory_digest().into()))
+    }
+
+    /// Writes the level as a file, which appears only when whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        match &*self.store {
+            Store::Memory(tables) => file::write(path.as_ref(), &self.header, &self.memory_digest, tables),
+            Store::File(_) => self.load()?.save(path),
+        }
+    }
+
+    /// The same level with all its tables in memory, which suits many questions.
+    pub fn load(&self) -> Result<Self> {
+        if let Store::Memory(_) = *self.store {
+            return Ok(self.clone());
+        }
+        let part = |name| self.has(name).then(|| self.table(name)).transpose();
+        let tables = Tables {
+            memory: self.memory()?,
+            environment: part("environment")?,
+            order: part("order")?,
+            context: part("context")?,
+        };
+        Ok(Self { store: Arc::new(Store::Memory(tables)), ..self.clone() })
+    }
+
+    /// What messages call the level: its file, or a name such as `level 2` if it has none.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The digest of `/memory`. Equal digests mean equal bits.
+    /// The digest of the memory vectors. Equal digests mean equal bits.
     pub fn memory_digest(&self) -> &str {
         &self.memory_digest
     }
 
-    /// Refuses a `--min-count` that this level cannot honour.
+    /// Refuses a floor on counts that this level cannot honour.
     pub fn check_min_count(&self, min_count: u64) -> Result<()> {
         if min_count > 1 && !self.header.settings.counted {
-            return Err(Error::file(
-                &self.path,
-                "--min-count needs the words' counts; import the vectors with --corpus",
-            ));
+            let advice = format!("import the vectors with {}", Setting("corpus"));
+            return Err(Error::file(&self.path, format!("{} needs the words' counts; {advice}", Setting("min_count"))));
         }
         Ok(())
     }
 
-    /// The memory vectors.
-    pub fn memory(&self) -> Result<Matrix> {
-        self.table("memory")
+    /// Whether the level has the table `name`.
+    pub fn has(&self, name: &str) -> bool {
+        match &*self.store {
+            Store::File(file) => Self::TABLES.contains(&name) && file.has(name),
+            Store::Memory(_) => self.in_memory(name).is_some(),
+        }
     }
 
-    /// Whether the file has the table `name`.
-    pub fn has(&self, name: &str) -> bool {
-        self.file.link_exists(name)
+    /// The table `name` without a copy, if the level is in memory and has it.
+    pub fn in_memory(&self, name: &str) -> Option<&Matrix> {
+        match &*self.store {
+            Store::File(_) => None,
+            Store::Memory(tables) => tables.named().find_map(|(own, table)| (own == name).then_some(table)),
+        }
     }
 
     /// The table that holds order information as it was learned. BEAGLE and combined levels keep that apart.
@@ -156,38 +180,37 @@ impl Level {
 
     /// The number of rows that share a checksum. Reads are cheapest in multiples of it.
     pub fn chunk_rows(&self) -> usize {
-        h5::chunk_rows(self.header.settings.dim.get() * size_of::<f32>())
+        chunk_rows(&self.header)
     }
 
-    /// A function that fills its buffer with whole rows of a table, from a given row on, and checks them.
-    /// Many threads may call it at once.
-    pub fn reader(&self, name: &str) -> Result<impl Fn(usize, &mut [f32]) -> Result<()> + Sync> {
-        let (words, dim) = (self.header.vocabulary.len(), self.header.settings.dim.get());
-        if name != Self::TABLES[0] && !self.has(name) {
-            let tables: Vec<_> = Self::TABLES.into_iter().filter(|table| self.has(table)).collect();
-            return Err(Error::file(
-                &self.path,
-                format!("this level has no {name} vectors, only {}", tables.join(" and ")),
-            ));
+    /// The means of reading rows of a table.
+    pub fn reader(&self, name: &str) -> Result<RowReader<'_>> {
+        if let Some(table) = self.in_memory(name) {
+            return Ok(Box::new(move |first, out| {
+                out.copy_from_slice(&table.values()[first * table.width()..][..out.len()]);
+                Ok(())
+            }));
         }
-        let dataset = h5::array(&self.file, name, &[words, dim]);
-        let reader = dataset.and_then(|dataset| h5::RowReader::new(dataset, dim)).at(&self.path)?;
-        Ok(move |first: usize, out: &mut [f32]| {
-            assert!(out.len().is_multiple_of(dim) && first + out.len() / dim <= words, "whole rows of the table");
-            reader.read(first, out).at(&self.path)?;
-            match out.chunks(dim).position(|row| !vector::is_finite(row)) {
-                Some(row) => Err(not_finite(&self.path, &self.header, name, first + row)),
-                None => Ok(()),
+        match &*self.store {
+            Store::File(file) if self.has(name) => {
+                file.check_digest(&self.header, name)?;
+                file.reader(&self.header, name)
             }
-        })
+            _ => {
+                let tables: Vec<_> = Self::TABLES.into_iter().filter(|table| self.has(table)).collect();
+                Err(Error::file(&self.path, format!("this level has no {name} vectors, only {}", tables.join(" and "))))
+            }
+        }
     }
 
-    /// A whole table: `memory`, `environment`, `order` or `context`.
+    /// A copy of the memory vectors.
+    pub fn memory(&self) -> Result<Matrix> {
+        self.table("memory")
+    }
+
+    /// A copy of a whole table: `memory`, `environment`, `order` or `context`.
     pub fn table(&self, name: &str) -> Result<Matrix> {
-        let (read, rows, dim) = (self.reader(name)?, self.chunk_rows(), self.header.settings.dim.get());
-        let mut table = Matrix::zeros(self.header.vocabulary.len(), dim);
-        let chunks = table.values_mut().par_chunks_mut(rows * dim).enumerate();
-        chunks.find_map_first(|(chunk, out)| read(chunk * rows, out).err()).map_or(Ok(table), Err)
+        read_all(&self.header, &self.reader(name)?)
     }
 
     /// Neighbouring rows of a table, one after another.
@@ -197,39 +220,74 @@ impl Level {
         Ok(values)
     }
 
-    /// The rows `ids` of a table, in that order. Only the chunks that hold them are read, each once.
-    pub fn gather(&self, name: &str, ids: &[WordId]) -> Result<Matrix> {
-        let (read, rows, dim) = (self.reader(name)?, self.chunk_rows(), self.header.settings.dim.get());
-        let mut table = Matrix::zeros(ids.len(), dim);
-        let mut wanted: Vec<_> = ids.iter().map(|id| id.index()).zip(table.values_mut().chunks_mut(dim)).collect();
-        wanted.sort_unstable_by_key(|&(row, _)| row);
-        wanted.par_chunk_by_mut(|a, b| a.0 / rows == b.0 / rows).try_for_each_init(Vec::new, |span, wanted| {
-            let (first, last) = (wanted[0].0, wanted[wanted.len() - 1].0);
-            span.resize((last + 1 - first) * dim, 0.0);
-            read(first, span)?;
-            wanted.iter_mut().for_each(|(row, out)| out.copy_from_slice(&span[(*row - first) * dim..][..dim]));
-            Ok(())
-        })?;
-        Ok(table)
-    }
-
     /// One word's row of a table.
     pub fn row(&self, name: &str, id: WordId) -> Result<Vec<f32>> {
         self.rows(name, id.index()..id.index() + 1)
     }
 
-    /// Checks every table against its checksums, and returns the memory vectors.
-    pub fn verify(&self) -> Result<Matrix> {
-        for part in Self::TABLES.into_iter().skip(1).filter(|part| self.has(part)) {
-            self.table(part)?;
+    /// The rows `ids` of a table, in that order. Of a file, only the chunks that hold them are read, each once.
+    pub fn gather(&self, name: &str, ids: &[WordId]) -> Result<Matrix> {
+        let dim = self.header.settings.dim.get();
+        if let Some(table) = self.in_memory(name) {
+            return Ok(Matrix::from_fn(ids.len(), dim, |at, out| out.copy_from_slice(table.row(ids[at].index()))));
         }
-        if !h5::holds_strings(&self.file, WORDS, self.header.vocabulary.words()).at(&self.path)? {
-            return Err(Error::file(&self.path, "the file is damaged: the words do not match their checksummed copy"));
-        }
-        let memory = self.memory()?;
-        if digest(&memory) != self.memory_digest {
-            return Err(Error::file(&self.path, "/memory does not match its digest: it was changed after training"));
-        }
-        Ok(memory)
+        let read = self.reader(name)?;
+        let chunk_rows = self.chunk_rows();
+        let mut table = Matrix::zeros(ids.len(), dim);
+        let mut wanted: Vec<_> = ids.iter().map(|id| id.index()).zip(table.values_mut().chunks_mut(dim)).collect();
+        wanted.sort_unstable_by_key(|&(row, _)| row);
+        let chunks = wanted.par_chunk_by_mut(|a, b| a.0 / chunk_rows == b.0 / chunk_rows);
+        chunks.try_for_each_init(Vec::new, |span, wanted| {
+            let first = wanted[0].0;
+            let last = wanted[wanted.len() - 1].0;
+            span.resize((last + 1 - first) * dim, 0.0);
+            read(first, span)?;
+            for (row, out) in wanted {
+                out.copy_from_slice(&span[(*row - first) * dim..][..dim]);
+            }
+            Ok(())
+        })?;
+        Ok(table)
     }
+
+    /// Checks all that a file holds, also the parts that only other programs read.
+    pub fn check(&self) -> Result<()> {
+        let Store::File(file) = &*self.store else { return Ok(()) };
+        for name in Self::TABLES.into_iter().filter(|name| self.has(name)) {
+            file.check_digest(&self.header, name)?;
+        }
+        file.check_words(&self.header)
+    }
+}
+
+fn chunk_rows(header: &Header) -> usize {
+    h5::chunk_rows(header.settings.dim.get() * size_of::<f32>())
+}
+
+fn read_all(header: &Header, read: &RowReader) -> Result<Matrix> {
+    let rows = chunk_rows(header);
+    let dim = header.settings.dim.get();
+    let mut table = Matrix::zeros(header.vocabulary.len(), dim);
+    let chunks = table.values_mut().par_chunks_mut(rows * dim).enumerate();
+    match chunks.find_map_first(|(chunk, out)| read(chunk * rows, out).err()) {
+        Some(fault) => Err(fault),
+        None => Ok(table),
+    }
+}
+
+fn row_digest(row: &[f32]) -> u128 {
+    xxh3_128(bytemuck::cast_slice(row))
+}
+
+/// A table's digest is that of its rows' digests, so that threads can share the work.
+fn digest_of_rows(rows: &[u128]) -> String {
+    format!("{:032x}", xxh3_128(bytemuck::cast_slice(rows)))
+}
+
+fn digest(table: &Matrix) -> String {
+    digest_of_rows(&table.par_rows().map(row_digest).collect::<Vec<_>>())
+}
+
+fn not_finite(header: &Header, table: &str, row: usize) -> String {
+    format!("/{table} holds a value that is not finite, in the vector of {:?}", header.vocabulary.words()[row])
 }

@@ -9,4 +9,6 @@ pub mod space;
 
 pub use checkpoint::{Checkpoint, Stamp, Times};
 pub use header::{Header, LevelNumber, Settings};
-pub use level::{Level, level_path, levels_in, write_level};
+pub use level::{Level, RowReader, Tables};
+
+pub use crate::run::{level_path, levels_in};

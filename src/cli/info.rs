@@ -44,7 +44,7 @@ fn corpus(path: &Path) -> Result<Value> {
 
 fn level(path: &Path) -> Result<Value> {
     let file = Level::open(path)?;
-    file.verify()?;
+    file.check()?;
     let vocabulary = &file.header.vocabulary;
     let (words, tokens) = (vocabulary.len(), vocabulary.counts().iter().sum::<u64>());
     let facts = json!({ "kind": "level", "words": words, "tokens": tokens, "memory_digest": file.memory_digest() });

@@ -64,7 +64,7 @@ impl Batch {
 
     /// Reads the vectors of one of the levels. It lacks each word that another level of the batch lacks.
     pub fn subject(&self, level: &Level) -> Result<Subject> {
-        let peers = self.vocabularies.iter().map(|&at| self.levels[at].header.clone()).collect();
+        let peers = self.vocabularies.iter().map(|&at| (*self.levels[at].header).clone()).collect();
         Ok(Subject::open(level.path())?.among(peers, self.common.clone()))
     }
 

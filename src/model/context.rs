@@ -1,51 +1,54 @@
 //! Context information (Kelly et al., section 2.1.2): the sum of the other words in the sentence.
 
-use rustc_hash::FxHashSet;
+use std::borrow::Cow;
 
-use super::{Learner, Reach, Source, Sums};
-use crate::algebra::Matrix;
+use super::{Context, Learner, Reach, Source, Sums};
 use crate::algebra::simd::vectorized;
-use crate::corpus::{UNKNOWN, Vocabulary};
-
-const ENGLISH: &str = include_str!("stop-words.txt");
+use crate::algebra::{Matrix, vector};
+use crate::corpus::Vocabulary;
 
 /// Grid steps to the length of one environment vector.
 const STEPS: usize = 1 << 26;
 
-/// The words that neither give nor receive context.
-#[derive(Clone, Debug)]
-pub enum StopWords {
-    /// English function words, in any case.
-    English,
-    /// These words, as the corpus spells them.
-    Listed(Vec<String>),
-    /// This many of the most frequent words, `<unk>` aside.
-    MostFrequent(usize),
+/// Context information, ready to be learned for one level.
+pub struct ContextSource<'a> {
+    /// What each word gives to the others in its sentence, before its weight.
+    environment: Cow<'a, Matrix>,
+    stop: Vec<bool>,
+    weights: Vec<f32>,
 }
 
-impl StopWords {
-    /// Whether each word is a stop word.
-    pub(super) fn flags(&self, vocabulary: &Vocabulary) -> Vec<bool> {
-        let words = || vocabulary.words().iter().map(String::as_str);
-        let stop: FxHashSet<&str> = match self {
-            Self::English => {
-                let english: FxHashSet<_> = ENGLISH.split_whitespace().collect();
-                words().filter(|word| english.contains(word.to_lowercase().as_str())).collect()
+impl<'a> ContextSource<'a> {
+    pub fn new(settings: &Context, vocabulary: &Vocabulary, environment: &'a Matrix, weights: Vec<f32>) -> Self {
+        let mut stop = vec![false; vocabulary.len()];
+        for id in settings.stop_words.iter().filter_map(|word| vocabulary.id(word)) {
+            stop[id.index()] = true;
+        }
+        let mut source = Self { environment: Cow::Borrowed(environment), stop, weights };
+        if settings.centred {
+            let mean = source.mean(vocabulary.counts());
+            source.environment.to_mut().update_rows(|_, row| vector::add(row, -1.0, &mean));
+        }
+        source
+    }
+
+    /// The mean of what the corpus's tokens give. Memory vectors of context all lean this way, so a level that learned
+    /// it from the level below would make all words alike.
+    fn mean(&self, counts: &[u64]) -> Vec<f32> {
+        let mut sum = vec![0.0f64; self.environment.width()];
+        let mut total = 0.0;
+        for word in (0..counts.len()).filter(|&word| !self.stop[word]) {
+            let share = counts[word] as f64 * f64::from(self.weights[word]);
+            total += share;
+            for (sum, &value) in sum.iter_mut().zip(self.environment.row(word)) {
+                *sum += share * f64::from(value);
             }
-            Self::Listed(listed) => listed.iter().map(String::as_str).collect(),
-            Self::MostFrequent(count) => words().filter(|&word| word != UNKNOWN).take(*count).collect(),
-        };
-        words().map(|word| stop.contains(word)).collect()
+        }
+        sum.iter().map(|sum| if total > 0.0 { (sum / total) as f32 } else { 0.0 }).collect()
     }
 }
 
-pub struct Context<'a> {
-    pub environment: &'a Matrix,
-    pub stop: Vec<bool>,
-    pub weights: Vec<f32>,
-}
-
-impl Source for Context<'_> {
+impl Source for ContextSource<'_> {
     fn reach(&self) -> Reach {
         Reach::Sentence
     }

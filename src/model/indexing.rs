@@ -7,7 +7,6 @@ use super::{Block, Learner, Reach, Source, Sums};
 use crate::Result;
 use crate::algebra::sparse::IndexSpace;
 use crate::algebra::{Dim, Matrix, Permutation};
-use crate::archive::Settings;
 use crate::corpus::Vocabulary;
 
 /// Grid steps to one unweighted value.
@@ -26,7 +25,7 @@ pub enum Encoding {
 }
 
 /// The settings of random indexing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Indexing {
     pub(super) space: IndexSpace,
     seed: u64,
@@ -34,18 +33,27 @@ pub struct Indexing {
     pub(super) nonzeros: usize,
     pub(super) window: usize,
     pub(super) encoding: Encoding,
+    pub(super) frequency_weight: f64,
 }
 
 impl Indexing {
-    pub(super) fn new(seed: u64, dim: Dim, nonzeros: usize, window: usize, encoding: Encoding) -> Result<Self> {
-        Ok(Self { space: IndexSpace::new(seed, dim, nonzeros)?, seed, dim, nonzeros, window, encoding })
-    }
-
-    /// The settings that a level was trained with, if it is one of random indexing.
-    pub fn of(settings: &Settings) -> Option<Self> {
-        let encoding = Encoding::deserialize(settings.options.get("encoding")?).ok()?;
-        let nonzeros = settings.options.get("nonzeros")?.as_u64()? as usize;
-        Self::new(settings.seed, settings.dim, nonzeros, settings.window, encoding).ok()
+    pub(super) fn new(
+        seed: u64,
+        dim: Dim,
+        nonzeros: usize,
+        window: usize,
+        encoding: Encoding,
+        frequency_weight: f64,
+    ) -> Result<Self> {
+        Ok(Self {
+            space: IndexSpace::new(seed, dim, nonzeros)?,
+            seed,
+            dim,
+            nonzeros,
+            window,
+            encoding,
+            frequency_weight,
+        })
     }
 
     /// How positions are marked.

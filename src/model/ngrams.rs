@@ -5,7 +5,6 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::archive::Settings;
 use crate::engine::{Bind, Factor, Plan, Planner, Total, Value};
 use crate::error::Setting;
 use crate::{Error, Result};
@@ -44,10 +43,19 @@ impl Ngrams {
         Err(Error::Invalid(fault))
     }
 
-    /// The n-grams that a level was trained with, if it has holographic order information.
-    pub fn of(settings: &Settings) -> Option<Self> {
-        let open = settings.options.get("open")?.as_bool()?;
-        Self::new(settings.window, settings.min_n, settings.max_n, open).ok()
+    /// The fewest words in an n-gram.
+    pub fn min_n(&self) -> usize {
+        self.min_n
+    }
+
+    /// The most words in an n-gram.
+    pub fn max_n(&self) -> usize {
+        self.max_n
+    }
+
+    /// Whether they may have gaps.
+    pub fn is_open(&self) -> bool {
+        self.open
     }
 
     /// How many words to either side of the token they reach.

@@ -2,9 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Encoding, Indexing, Model, Ngrams, StopWords};
+use super::{Context, Encoding, Holographic, Indexing, Model, Ngrams, StopWords};
 use crate::algebra::Dim;
-use crate::{Error, Result};
+use crate::corpus::Vocabulary;
+use crate::{Error, Result, Setting};
+
+const MODEL: Setting = Setting("model");
+const INFORMATION: Setting = Setting("information");
 
 /// Which model to train.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -82,12 +86,12 @@ impl Options {
         if self.kind == Kind::Ri { 2000 } else { 1024 }
     }
 
-    /// Checks the settings. One that the model would ignore is an error.
-    pub fn model(&self, seed: u64, dim: Dim) -> Result<Model> {
+    /// The model for a corpus with this `vocabulary`. A setting that the model would ignore is an error.
+    pub fn model(&self, seed: u64, dim: Dim, vocabulary: &Vocabulary) -> Result<Model> {
         let Self { kind, frequency_weight, spelling, .. } = *self;
-        for (name, value) in [("--frequency-weight", frequency_weight), ("--spelling", spelling)] {
+        for (name, value) in [("frequency_weight", frequency_weight), ("spelling", spelling)] {
             if !(0.0..=1.0).contains(&value) {
-                return Err(Error::invalid(format!("{name} must be from 0 to 1, not {value}")));
+                return Err(Error::invalid(format!("{} must be from 0 to 1, not {value}", Setting(name))));
             }
         }
         let (usual_information, usual_window) = match kind {
@@ -95,45 +99,75 @@ impl Options {
             Kind::Beagle => (Information::Both, 6),
             Kind::Ri => (Information::Context, 2),
         };
-        let (information, window) =
-            (self.information.unwrap_or(usual_information), self.window.unwrap_or(usual_window));
+        let information = self.information.unwrap_or(usual_information);
+        let window = self.window.unwrap_or(usual_window);
         if !(1..=Self::MAX_WINDOW).contains(&window) {
-            let most = Self::MAX_WINDOW;
-            return Err(Error::invalid(format!("--window must be from 1 to {most}, or `sentence`, not {window}")));
+            let range = format!("from 1 to {}, or `sentence`", Self::MAX_WINDOW);
+            return Err(Error::invalid(format!("{} must be {range}, not {window}", Setting("window"))));
         }
-        let (order, context, encoding) = match (kind, information) {
-            (Kind::Hhm, Information::Order) => (true, false, None),
-            (Kind::Hhm, Information::Context) => (false, true, None),
-            (Kind::Hhm | Kind::Beagle, Information::Both) => (true, true, None),
-            (Kind::Ri, Information::Context) => (false, false, Some(Encoding::Context)),
-            (Kind::Ri, Information::Direction) => (false, false, Some(Encoding::Direction)),
-            (Kind::Ri, Information::Order) => (false, false, Some(Encoding::Order)),
-            _ => return Err(Error::invalid(format!("--model {kind} has no --information {information}"))),
+        let indexing = |encoding| {
+            self.check_none_idle(information)?;
+            let indexing = Indexing::new(seed, dim, self.nonzeros.unwrap_or(10), window, encoding, frequency_weight)?;
+            Ok(Model::RandomIndexing(indexing))
         };
-        let idle = [
-            ("--window", self.window.is_some() && !order && encoding.is_none()),
-            ("--min-n", self.min_n.is_some() && !order),
-            ("--max-n", self.max_n.is_some() && !order),
-            ("--open", self.open && !order),
-            ("--stop-words or --stop-top", self.stop_words.is_some() && !context),
-            ("--spelling", spelling > 0.0 && encoding.is_some()),
-            ("--nonzeros", self.nonzeros.is_some() && encoding.is_none()),
-        ];
-        if let Some((name, _)) = idle.iter().find(|(_, idle)| *idle) {
-            return Err(Error::invalid(format!("{name} does not apply to --model {kind} --information {information}")));
+        match (kind, information) {
+            (Kind::Hhm, Information::Order | Information::Context | Information::Both) => {
+                Ok(Model::Hhm(self.holographic(information, window, vocabulary)?))
+            }
+            (Kind::Beagle, Information::Both) => {
+                Ok(Model::Beagle(self.holographic(information, window, vocabulary)?))
+            }
+            (Kind::Ri, Information::Context) => indexing(Encoding::Context),
+            (Kind::Ri, Information::Direction) => indexing(Encoding::Direction),
+            (Kind::Ri, Information::Order) => indexing(Encoding::Order),
+            (Kind::Hhm | Kind::Beagle | Kind::Ri, _) => {
+                Err(Error::invalid(format!("{MODEL} {kind} has no {INFORMATION} {information}")))
+            }
         }
-        let usual_max_n = if kind == Kind::Beagle && !self.open { 7 } else { 2 * window + 1 };
-        let ngrams = || Ngrams::new(window, self.min_n.unwrap_or(2), self.max_n.unwrap_or(usual_max_n), self.open);
-        let indexing = |encoding| Indexing::new(seed, dim, self.nonzeros.unwrap_or(10), window, encoding);
-        Ok(Model {
-            kind,
-            seed,
-            dim,
-            order: order.then(ngrams).transpose()?,
-            context: context.then(|| self.stop_words.clone().unwrap_or(StopWords::English)),
-            indexing: encoding.map(indexing).transpose()?,
-            frequency_weight,
-            spelling,
-        })
+    }
+
+    fn holographic(&self, information: Information, window: usize, vocabulary: &Vocabulary) -> Result<Holographic> {
+        self.check_none_idle(information)?;
+        let mut model = Holographic {
+            order: None,
+            context: None,
+            frequency_weight: self.frequency_weight,
+            spelling: self.spelling,
+        };
+        if information != Information::Context {
+            let usual_max_n = if self.kind == Kind::Beagle && !self.open { 7 } else { 2 * window + 1 };
+            let max_n = self.max_n.unwrap_or(usual_max_n);
+            model.order = Some(Ngrams::new(window, self.min_n.unwrap_or(2), max_n, self.open)?);
+        }
+        if information != Information::Order {
+            let stop_words = self.stop_words.as_ref().unwrap_or(&StopWords::English).among(vocabulary);
+            model.context = Some(Context { stop_words, centred: false });
+        }
+        Ok(model)
+    }
+
+    /// Refuses a setting that was given but would have no effect.
+    fn check_none_idle(&self, information: Information) -> Result<()> {
+        let indexed = self.kind == Kind::Ri;
+        let has_ngrams = !indexed && information != Information::Context;
+        let has_context = !indexed && information != Information::Order;
+        let stop_setting =
+            if let Some(StopWords::MostFrequent(_)) = self.stop_words { "stop_top" } else { "stop_words" };
+        let idle = [
+            ("window", self.window.is_some() && !has_ngrams && !indexed),
+            ("min_n", self.min_n.is_some() && !has_ngrams),
+            ("max_n", self.max_n.is_some() && !has_ngrams),
+            ("open", self.open && !has_ngrams),
+            (stop_setting, self.stop_words.is_some() && !has_context),
+            ("spelling", self.spelling > 0.0 && indexed),
+            ("nonzeros", self.nonzeros.is_some() && !indexed),
+        ];
+        match idle.into_iter().find(|&(_, idle)| idle) {
+            None => Ok(()),
+            Some((name, _)) => {
+                let model = format!("{MODEL} {} {INFORMATION} {information}", self.kind);
+                Err(Error::invalid(format!("{} does not apply to {model}", Setting(name))))
+            }
+        }
     }
 }

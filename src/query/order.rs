@@ -10,7 +10,7 @@ use super::{Answer, Cloze, Lexicon, Match, Probe};
 use crate::algebra::{Matrix, Permutation, vector};
 use crate::corpus::{UNKNOWN, WordId};
 use crate::engine::Convolver;
-use crate::model::{self, Indexing, Ngrams};
+use crate::model::{self, Indexing, Model, Ngrams};
 use crate::{Error, Result};
 
 const ENVIRONMENT: &str = "environment";
@@ -122,9 +122,8 @@ impl Lexicon {
     pub fn beside<S: AsRef<str> + Sync>(&self, words: &[S], side: Side, top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
         let (marking, header) = (self.marking()?, &self.level.header);
         let mut unbind: Unbind = match marking {
-            Marking::Convolution(_) if header.settings.min_n > 2 => {
-                let cause =
-                    format!("neighbours are read from bigrams, and this level has --min-n {}", header.settings.min_n);
+            Marking::Convolution(ngrams) if ngrams.min_n() > 2 => {
+                let cause = format!("neighbours are read from bigrams, and this level has --min-n {}", ngrams.min_n());
                 return Err(Error::file(self.level.path(), cause));
             }
             Marking::Convolution(_) => {
@@ -152,22 +151,29 @@ impl Lexicon {
 
     fn marking(&self) -> Result<Marking> {
         let settings = &self.level.header.settings;
-        let permutations = |indexing: Indexing| {
+        let permutations = |indexing: &Indexing| {
             let window = indexing.window() as isize;
             (-window..=window).map(|offset| indexing.permutation(offset)).collect::<Option<_>>()
         };
-        let cause = if settings.model == "imported" {
-            "imported vectors hold no order information that can be read; train a level on them with train --from"
-        } else if settings.model == "combined" && !self.level.has(ENVIRONMENT) {
-            "order information is read from the first level that was combined, and that was not a trained one"
-        } else if !self.level.has(ENVIRONMENT) {
-            "level 0 holds only random vectors; ask a trained level"
-        } else if let Some(ngrams) = Ngrams::of(settings) {
-            return Ok(Marking::Convolution(ngrams));
-        } else if let Some(permutations) = Indexing::of(settings).and_then(permutations) {
-            return Ok(Marking::Permutations(permutations));
-        } else {
-            "this level holds only context, which ignores where words stand; train with --information order"
+        let marking = match settings.model.original() {
+            Model::Hhm(model) | Model::Beagle(model) => model.order.map(Marking::Convolution),
+            Model::RandomIndexing(indexing) => permutations(indexing).map(Marking::Permutations),
+            Model::Imported | Model::Combined(_) => None,
+        };
+        let cause = match (&settings.model, self.level.has(ENVIRONMENT), marking) {
+            (_, true, Some(marking)) => return Ok(marking),
+            (_, true, None) => {
+                "this level holds only context, which ignores where words stand; train with --information order"
+            }
+            (Model::Imported, false, _) => {
+                "imported vectors hold no order information that can be read; train a level on them with train --from"
+            }
+            (Model::Combined(_), false, _) => {
+                "order information is read from the first level that was combined, and that was not a trained one"
+            }
+            (Model::Hhm(_) | Model::Beagle(_) | Model::RandomIndexing(_), false, _) => {
+                "level 0 holds only random vectors; ask a trained level"
+            }
         };
         Err(Error::file(self.level.path(), cause))
     }

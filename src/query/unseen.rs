@@ -22,11 +22,8 @@ pub(super) struct Unseen {
 
 /// The share of spelling in a level 0 that has one. Such a level has a vector for any word.
 fn spelling_share(Header { settings, .. }: &Header) -> Option<f64> {
-    settings
-        .options
-        .get("spelling")?
-        .as_f64()
-        .filter(|_| settings.level == LevelNumber(0) && settings.model != "combined")
+    let share = settings.model.holographic()?.spelling;
+    (share > 0.0 && settings.level == LevelNumber(0)).then_some(share)
 }
 
 impl Unseen {

@@ -54,7 +54,7 @@ impl<'a, T: Evaluation> Curve<'a, T> {
 
     /// The paper's findings are about HHM alone.
     pub fn is_hhm(&self) -> bool {
-        self.first().settings.model == "hhm"
+        matches!(self.first().settings.model, crate::model::Model::Hhm(_))
     }
 
     /// The seeds' pooled value at each point that has one.

@@ -11,6 +11,7 @@ use crate::error::{At, Error, Result};
 use crate::eval::{self, Evaluation, Record};
 use crate::eval::{analogy::Analogy, order::WordOrder, pairs::Pairs, pos::Pos};
 use crate::eval::{sentence::Sentence, similarity::Similarity, types::Types};
+use crate::model::Model as Typed;
 
 /// The settings that all seeds and levels of a model share.
 pub type Identity = BTreeMap<String, String>;
@@ -146,7 +147,8 @@ impl Runs {
     }
 
     fn model_of(&mut self, settings: &Settings, path: &Path) -> usize {
-        let is_one_size = settings.model == "hhm" && settings.min_n > 0 && settings.min_n == settings.max_n;
+        let (min_n, max_n) = sizes(settings);
+        let is_one_size = matches!(settings.model, Typed::Hhm(_)) && min_n > 0 && min_n == max_n;
         let mut identity = fields(settings);
         for name in ["level", "seed", "below_digest", "engine", "program_version"] {
             identity.remove(name);
@@ -154,11 +156,11 @@ impl Runs {
         if is_one_size {
             // Each level of such a model stands on a different file.
             identity.remove("from_digest");
-        } else if settings.model == "imported" {
+        } else if settings.model == Typed::Imported {
             identity.insert("file".into(), path.display().to_string());
         }
         self.models.iter().position(|model| model.identity == identity).unwrap_or_else(|| {
-            let one_size = is_one_size.then_some(settings.min_n as u32);
+            let one_size = is_one_size.then_some(min_n as u32);
             self.models.push(Model { identity, name: family(settings), colour: 0, one_size });
             self.models.len() - 1
         })
@@ -199,15 +201,21 @@ pub fn fields(settings: &impl serde::Serialize) -> Identity {
 
 /// What the paper would call a model.
 fn family(settings: &Settings) -> String {
-    let Settings { window, min_n, max_n, .. } = *settings;
+    let window = settings.model.window();
+    let (min_n, max_n) = sizes(settings);
     let known = paper::MODELS.iter().find(|model| (model.window, 2, model.max_n) == (window, min_n, max_n));
-    match (settings.model.as_str(), known) {
-        ("hhm", Some(model)) => model.name.into(),
-        ("hhm", None) if max_n == 0 => "HHM".into(),
-        ("hhm", None) if min_n == max_n => format!("{min_n}-grams only, window {window}"),
-        ("hhm", None) => format!("{min_n}- to {max_n}-grams, window {window}"),
-        ("beagle", _) => "BEAGLE".into(),
-        ("ri", _) => "random indexing".into(),
-        (other, _) => other.into(),
+    match (&settings.model, known) {
+        (Typed::Hhm(_), Some(model)) => model.name.into(),
+        (Typed::Hhm(_), None) if max_n == 0 => "HHM".into(),
+        (Typed::Hhm(_), None) if min_n == max_n => format!("{min_n}-grams only, window {window}"),
+        (Typed::Hhm(_), None) => format!("{min_n}- to {max_n}-grams, window {window}"),
+        (Typed::Beagle(_), _) => "BEAGLE".into(),
+        (Typed::RandomIndexing(_), _) => "random indexing".into(),
+        (Typed::Imported | Typed::Combined(_), _) => settings.model.to_string(),
     }
+}
+
+/// The sizes of the shortest and the longest n-gram, or zeros.
+fn sizes(settings: &Settings) -> (usize, usize) {
+    settings.model.ngrams().map_or((0, 0), |ngrams| (ngrams.min_n(), ngrams.max_n()))
 }

@@ -61,12 +61,12 @@ impl Job {
 
     fn sums_bytes(&self) -> u64 {
         let width = self.engine().map_or(self.settings().dim.get(), |engine| engine.width());
-        self.model.source_count() as u64 * self.words() * 8 * Sums::pitch(width) as u64
+        self.rule().source_count() as u64 * self.words() * 8 * Sums::pitch(width) as u64
     }
 
     /// The most memory that a rank with this many threads needs.
     pub fn memory_bytes(&self, threads: usize) -> u64 {
-        let (dim, sources) = (self.settings().dim.get(), self.model.source_count() as u64);
+        let (dim, sources) = (self.settings().dim.get(), self.rule().source_count() as u64);
         let table = self.table_bytes(dim);
         // Beside the environment and the sums are the spectra, and later the vectors that the sums stand for.
         let learning =
@@ -84,14 +84,14 @@ impl Job {
 
     /// The disk for the levels that `folder` lacks.
     pub fn level_bytes(&self, folder: &Path) -> u64 {
-        let tables = |level| if level == LevelNumber(0) { 1 } else { self.model.table_count() as u64 };
+        let tables = |level| if level == LevelNumber(0) { 1 } else { self.rule().table_count() as u64 };
         let size = |level| tables(level) * self.table_bytes(self.settings().dim.get()) + self.words() * WORD_BYTES / 4;
         self.pending(folder).map(size).sum()
     }
 
     /// The seconds that one thread takes for a level, from a moment's training on samples of the corpus.
     fn time_level(&self) -> Result<f64> {
-        let blocks = Blocks::new(&self.corpus, &self.model);
+        let blocks = Blocks::new(&self.corpus, self.rule());
         let (len, size) = (self.corpus.len(), SAMPLES.1.min(blocks.tokens(0).div_ceil(SAMPLES.0)));
         // The samples' own words are numbered afresh, which keeps the tables small.
         let (mut tokens, mut rows) = (Vec::new(), rustc_hash::FxHashMap::default());
@@ -111,10 +111,10 @@ impl Job {
             words.iter().map(|&id| all.count(id)).collect(),
         );
         let environment = Matrix::from_fn(words.len(), self.settings().dim.get(), |row, out| {
-            self.model.environment(&self.header.basis, &vocabulary.words()[row], None, out);
+            self.rule().environment(&self.header.basis, &vocabulary.words()[row], None, out);
         });
         let (sources, block) =
-            (self.model.sources(self.engine(), &vocabulary, &environment), Block::new(&tokens, 0..tokens.len()));
+            (self.rule().sources(self.engine(), &vocabulary, &environment), Block::new(&tokens, 0..tokens.len()));
         let start = Instant::now();
         sources.iter().for_each(|source| drop(learn_block(&**source, &block)));
         Ok(start.elapsed().as_secs_f64() * len as f64 / tokens.len() as f64)

@@ -6,7 +6,7 @@ use crate::algebra::{Basis, Dim};
 use crate::archive::{Header, Level, LevelNumber, Settings};
 use crate::corpus::Corpus;
 use crate::engine::{Choice, Engine};
-use crate::model::{self, Kind, Model};
+use crate::model::{self, Kind, Model, Rule};
 use crate::{Error, Result};
 
 /// The most levels in one run.
@@ -32,7 +32,6 @@ pub struct Request {
 /// All that a run computes with.
 pub struct Job {
     pub(super) corpus: Corpus,
-    pub(super) model: Model,
     pub(super) engine: Option<Engine>,
     pub(super) from: Option<Level>,
     /// What the run's levels have in common. Its level is the one that the run starts from.
@@ -58,13 +57,12 @@ impl Job {
         let inherited = below.map(|below| below.settings.dim.get());
         let dim = Dim::new(request.dim.or(inherited).unwrap_or(request.model.default_dim()))?;
         let seed = request.seed.or(below.map(|below| below.settings.seed)).unwrap_or(0);
-        let model = request.model.model(seed, dim)?;
+        let model = request.model.model(seed, dim, corpus.vocabulary())?;
         let basis = match below {
-            Some(below) if below.settings.model != "imported" => below.basis.clone(),
+            Some(below) if below.settings.model != Model::Imported => below.basis.clone(),
             _ => Basis::new(seed, dim),
         };
-        let mut settings = Settings::new("", dim, seed, corpus.rules());
-        model.describe(corpus.vocabulary(), &mut settings);
+        let mut settings = Settings::new(model, dim, seed, corpus.rules());
         settings.corpus_digest = corpus.digest().into();
         if let Some(from) = &from {
             let below = &from.header;
@@ -76,14 +74,18 @@ impl Job {
                 return Err(Error::file(from.path(), "it has none of the corpus's words"));
             }
             settings.level = below.settings.level;
-            settings.options.insert("from_digest".into(), from.memory_digest().into());
+            settings.from_digest = Some(from.memory_digest().into());
         }
-        let engine = model.ngrams().map(|_| Engine::new(request.engine, &basis)).transpose()?;
+        let engine = settings.model.ngrams().map(|_| Engine::new(request.engine, &basis)).transpose()?;
         if let Some(engine) = &engine {
             settings.engine = engine.name().into();
         }
         let header = Header { settings, vocabulary: corpus.vocabulary().clone(), basis };
-        Ok(Self { corpus, model, engine, from, header, levels })
+        Ok(Self { corpus, engine, from, header, levels })
+    }
+
+    pub(super) fn rule(&self) -> Rule<'_> {
+        Rule::of(self.settings()).expect("a job's model can be trained")
     }
 
     /// The corpus.

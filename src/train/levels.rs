@@ -10,9 +10,8 @@ use super::folder::{checkpoint_path, record_times, remove_if_there};
 use super::shards::Blocks;
 use super::{Control, Event, Job};
 use crate::algebra::Matrix;
-use crate::archive::{Header, Level, LevelNumber, Stamp, Times, level_path, write_level};
+use crate::archive::{Header, Level, LevelNumber, Stamp, Tables, Times, level_path};
 use crate::cluster::Cluster;
-use crate::model::Learned;
 use crate::{Error, Result};
 
 /// The vectors that the next level is built from.
@@ -20,7 +19,7 @@ struct Below {
     /// Their digest.
     digest: String,
     /// The vectors themselves, if this process has just made them. Otherwise they are in a file.
-    memory: Option<Matrix>,
+    memory: Option<Level>,
 }
 
 struct Run<'a> {
@@ -38,10 +37,10 @@ impl Job {
     /// this job. It fails on all ranks or on none.
     pub fn run(&self, folder: &Path, cluster: &Cluster, control: &Control) -> Result<()> {
         let arithmetic = self.agree_on_arithmetic(cluster)?;
-        let blocks = Blocks::new(&self.corpus, &self.model);
-        let survey = blocks.survey(&self.corpus, self.model.window(), cluster)?;
+        let blocks = Blocks::new(&self.corpus, self.rule());
+        let survey = blocks.survey(&self.corpus, self.settings().model.window(), cluster)?;
         let run = Run { job: self, folder, cluster, control, blocks, costs: survey.costs, arithmetic };
-        if survey.long_sentences > 0 && self.model.ngrams().is_some() {
+        if survey.long_sentences > 0 && self.rule().ngrams().is_some() {
             run.tell(Event::LongSentences(survey.long_sentences));
         }
         run.climb().map_err(|fault| match &fault {
@@ -91,7 +90,7 @@ impl Run<'_> {
         let verify = || {
             let file = Level::open(&path)?;
             self.job.check_level(&file)?;
-            file.verify()?;
+            file.check()?;
             if file.header.settings.below_digest != below_digest {
                 return Err(Error::file(&path, "it was not built on the level below it"));
             }
@@ -110,17 +109,19 @@ impl Run<'_> {
     }
 
     fn first_level(&self) -> Result<Below> {
-        let Job { model, header, .. } = self.job;
+        let Job { header, .. } = self.job;
+        let model = self.job.rule();
         let (words, mut times) = (header.vocabulary.words(), Times::default());
         let memory = timed(&mut times.vectors, || {
             Matrix::from_fn(words.len(), header.settings.dim.get(), |row, out| model.first_vector(&words[row], out))
         });
-        self.write(LevelNumber(0), String::new(), memory, &[], times)
+        self.write(LevelNumber(0), String::new(), memory.into(), times)
     }
 
     /// The environment vectors of `level`. If the vectors below are in a file, the root reads it for all.
-    fn environment(&self, level: LevelNumber, below: Option<Matrix>) -> Result<Matrix> {
-        let Job { model, header, from, .. } = self.job;
+    fn environment(&self, level: LevelNumber, below: Option<Level>) -> Result<Matrix> {
+        let Job { header, from, .. } = self.job;
+        let model = self.job.rule();
         let (words, dim) = (header.vocabulary.words(), header.settings.dim.get());
         let new_words = AtomicUsize::new(0);
         let link = |memory: &Matrix, row_of: &(dyn Fn(usize) -> Option<usize> + Sync)| {
@@ -130,13 +131,13 @@ impl Run<'_> {
                 }
             })
         };
-        if let Some(memory) = below {
-            return Ok(link(&memory, &Some));
+        if let Some(memory) = below.as_ref().and_then(|below| below.in_memory("memory")) {
+            return Ok(link(memory, &Some));
         }
         let read = || match from.as_ref().filter(|_| level == header.settings.level.next()) {
             Some(from) => {
                 let vocabulary = &from.header.vocabulary;
-                let environment = link(&from.verify()?, &|word| vocabulary.id(&words[word]).map(|id| id.index()));
+                let environment = link(&from.memory()?, &|word| vocabulary.id(&words[word]).map(|id| id.index()));
                 self.tell(Event::NewWords(new_words.load(Relaxed)));
                 Ok(environment)
             }
@@ -152,7 +153,7 @@ impl Run<'_> {
         let Self { job, cluster, control, blocks, .. } = *self;
         let (vocabulary, mut times) = (&job.header.vocabulary, Times::default());
         let environment = timed(&mut times.vectors, || self.environment(level, below.memory))?;
-        let sources = timed(&mut times.vectors, || job.model.sources(job.engine(), vocabulary, &environment));
+        let sources = timed(&mut times.vectors, || job.rule().sources(job.engine(), vocabulary, &environment));
         let stamp = Stamp { level, run_digest: job.digest(&below.digest), arithmetic: self.arithmetic.clone() };
         let (corpus, checkpoint) = (&job.corpus, &checkpoint_path(self.folder, level));
         let pass = Pass { corpus, blocks, costs: &self.costs, sources: &sources, checkpoint, stamp, cluster, control };
@@ -164,35 +165,27 @@ impl Run<'_> {
             )));
         }
         // Every rank makes the memory vectors, so that none waits for the next level's input.
-        let Learned { memory, parts } = timed(&mut times.vectors, || {
-            job.model.combine(
-                &environment,
-                sources.into_iter().zip(sums).map(|(source, sums)| source.finish(sums)).collect(),
-            )
+        let found = timed(&mut times.vectors, || {
+            sources.into_iter().zip(sums).map(|(source, sums)| source.finish(sums)).collect()
         });
-        let mut tables = vec![("environment", &environment)];
-        tables.extend(parts.iter().map(|(name, part)| (*name, part)));
-        self.write(level, below.digest, memory, &tables, times)
+        let tables = timed(&mut times.vectors, || job.rule().tables(environment, found));
+        self.write(level, below.digest, tables, times)
     }
 
-    fn write(
-        &self,
-        level: LevelNumber,
-        below_digest: String,
-        memory: Matrix,
-        parts: &[(&str, &Matrix)],
-        mut times: Times,
-    ) -> Result<Below> {
-        let digest = self.cluster.on_root(|| {
-            let (mut header, path): (Header, _) = (self.job.header.clone(), level_path(self.folder, level));
-            (header.settings.level, header.settings.below_digest) = (level, below_digest);
+    fn write(&self, level: LevelNumber, below_digest: String, tables: Tables, mut times: Times) -> Result<Below> {
+        let mut header: Header = self.job.header.clone();
+        header.settings.level = level;
+        header.settings.below_digest = below_digest;
+        let made = self.cluster.agree(Level::new(header, tables))?;
+        self.cluster.on_root(|| {
+            let path = level_path(self.folder, level);
             self.job.check_still_owns(self.folder)?;
-            let digest = timed(&mut times.write, || write_level(&path, &header, &memory, parts))?;
+            timed(&mut times.write, || made.save(&path))?;
             self.drop_checkpoint(level)?;
             record_times(self.folder, level, self.cluster.size(), times)?;
             self.tell(Event::Finished(&path, times));
-            Ok(digest)
+            Ok(())
         })?;
-        Ok(Below { digest, memory: Some(memory) })
+        Ok(Below { digest: made.memory_digest().into(), memory: Some(made) })
     }
 }

@@ -28,10 +28,10 @@ impl Job {
         let vocabulary =
             Vocabulary::new((0..WORDS).map(|word| format!("probe {word}")).collect(), vec![4; WORDS as usize]);
         let environment = Matrix::from_fn(vocabulary.len(), self.header.settings.dim.get(), |row, out| {
-            self.model.environment(&self.header.basis, &vocabulary.words()[row], None, out);
+            self.rule().environment(&self.header.basis, &vocabulary.words()[row], None, out);
         });
         let mut hasher = Xxh3::new();
-        for source in self.model.sources(self.engine(), &vocabulary, &environment) {
+        for source in self.rule().sources(self.engine(), &vocabulary, &environment) {
             let sums = learn_block(&*source, &Block::new(&tokens, 0..tokens.len()));
             hasher.update(bytemuck::cast_slice(sums.cells()));
             hasher.update(bytemuck::cast_slice(source.finish(sums).values()));

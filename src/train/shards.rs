@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::cluster::Cluster;
 use crate::corpus::Corpus;
-use crate::model::{Block, Model, Options, Reach};
+use crate::model::{Block, Options, Reach, Rule};
 
 /// The blocks of a corpus.
 #[derive(Clone, Copy)]
@@ -27,8 +27,8 @@ pub struct Survey {
 }
 
 impl Blocks {
-    pub fn new(corpus: &Corpus, model: &Model) -> Self {
-        Self { size: (corpus.len() / 16).min(model.largest_block()).max(64).next_power_of_two(), tokens: corpus.len() }
+    pub fn new(corpus: &Corpus, rule: Rule) -> Self {
+        Self { size: (corpus.len() / 16).min(rule.largest_block()).max(64).next_power_of_two(), tokens: corpus.len() }
     }
 
     pub fn count(self) -> usize {

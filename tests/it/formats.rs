@@ -27,7 +27,7 @@ fn the_level_holds_what_training_gives_today() {
     let [old, new] = ["level-1.h5", "run/level-1.h5"].map(|name| Level::open(scratch.path(name)).unwrap());
     assert_eq!(old.header.vocabulary.words(), new.header.vocabulary.words());
     assert_eq!(old.header.basis, new.header.basis);
-    let (old, new) = (old.verify().unwrap(), new.verify().unwrap());
+    let (old, new) = (old.memory().unwrap(), new.memory().unwrap());
     // FFTW's last bits depend on the processor.
     assert!(old.values().iter().zip(new.values()).all(|(old, new)| (old - new).abs() < 1e-4));
     scratch.run("train table-1.corpus -o more --from level-1.h5");

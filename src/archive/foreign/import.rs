@@ -12,9 +12,10 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use super::lines::Syntax;
 use super::{Entries, Format, binary, checked_dim, lines, npy, word2vec_header};
 use crate::algebra::{Basis, Matrix, vector};
-use crate::archive::{Header, Settings, write_level};
+use crate::archive::{Header, Level, Settings};
 use crate::corpus::{Corpus, Vocabulary};
 use crate::error::{At, Error, Result};
+use crate::model::Model;
 use crate::text;
 
 /// How many bytes are looked at to tell the format.
@@ -68,7 +69,7 @@ pub fn import(input: &Path, output: &Path, options: &ImportOptions) -> Result<Im
     };
     let dim = checked_dim(input, entries.dim)?;
     let rules = corpus.as_ref().map(Corpus::rules).unwrap_or_default();
-    let mut settings = Settings::new("imported", dim, options.seed, rules);
+    let mut settings = Settings::new(Model::Imported, dim, options.seed, rules);
     settings.counted = corpus.is_some();
     if let Some(corpus) = &corpus {
         rows.sort_by_cached_key(|&row| (Reverse(count(row).unwrap_or(0)), &entries.words[row]));
@@ -80,7 +81,7 @@ pub fn import(input: &Path, output: &Path, options: &ImportOptions) -> Result<Im
     let (words, counts) = rows.iter().map(|&row| (entries.words[row].clone(), count(row).unwrap_or(0))).unzip();
     let header = Header { settings, vocabulary: Vocabulary::new(words, counts), basis: Basis::new(options.seed, dim) };
     let memory = Matrix::from_fn(rows.len(), dim.get(), |row, out| out.copy_from_slice(entries.row(rows[row])));
-    write_level(output, &header, &memory, &[])?;
+    Level::new(header.clone(), memory)?.save(output)?;
     Ok(Imported { format, header, repeats: entries.words.len() - rows.len(), headings: entries.headings })
 }
 

@@ -52,7 +52,11 @@ impl Args {
     /// Prepares the text as `corpus`, but only once the settings have passed the checks that need no corpus.
     fn prepare(&self, corpus: &Path) -> Result<()> {
         let request = self.model.request(Rules::default())?;
-        request.model.model(0, Dim::new(request.dim.unwrap_or(request.model.default_dim()))?)?;
+        request.model.model(
+            0,
+            Dim::new(request.dim.unwrap_or(request.model.default_dim()))?,
+            &crate::corpus::Vocabulary::new(vec![], vec![]),
+        )?;
         prepare_and_log(&self.inputs, corpus, &self.prepare)
     }
 

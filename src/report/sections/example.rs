@@ -97,9 +97,8 @@ fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
     }
 
     let is_plain = |settings: &Settings| {
-        settings.model == "hhm"
-            && settings.min_n < settings.max_n
-            && settings.options.get("information").is_some_and(|information| information == "order")
+        let crate::model::Model::Hhm(model) = &settings.model else { return false };
+        model.context.is_none() && model.order.is_some_and(|ngrams| ngrams.min_n() < ngrams.max_n())
     };
     let main = main.filter(|level| is_plain(&level.settings));
     let request = main.map(|level| request_like(&level.settings)).unwrap_or_default();
@@ -120,11 +119,12 @@ fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
 
 /// A request for the same n-grams and dimension. Weights by frequency would mean nothing in nine sentences.
 fn request_like(settings: &Settings) -> Request {
+    let ngrams = settings.model.ngrams();
     let model = Options {
-        window: Some(settings.window),
-        min_n: Some(settings.min_n),
-        max_n: Some(settings.max_n),
-        open: settings.options.get("open").is_some_and(|open| open == true),
+        window: Some(settings.model.window()),
+        min_n: ngrams.map(|ngrams| ngrams.min_n()),
+        max_n: ngrams.map(|ngrams| ngrams.max_n()),
+        open: ngrams.is_some_and(|ngrams| ngrams.is_open()),
         ..Options::default()
     };
     Request { model, dim: Some(settings.dim.get()), ..Request::default() }

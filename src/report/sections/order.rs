@@ -166,14 +166,18 @@ fn sweeps(runs: &Runs) -> Vec<Group<'_, WordOrder>> {
         // Random vectors know no n-grams, so the level 0 of any HHM serves every size.
         for Entry { record, .. } in &runs.order {
             let (settings, same_tests) = (&record.settings, record.series == first.series);
-            if same_tests && record.level.0 == 0 && settings.model == "hhm" && settings.dim == first.settings.dim {
+            if same_tests
+                && record.level.0 == 0
+                && matches!(settings.model, crate::model::Model::Hhm(_))
+                && settings.dim == first.settings.dim
+            {
                 let random = Curve::among(&mut group.curves, &level_name(0), 0);
                 sizes.iter().for_each(|&size| random.add(size, record));
             }
         }
         group.curves.sort_by_key(|curve| curve.colour);
         if several {
-            group.name += &format!(", window {}, dim {}", first.settings.window, first.settings.dim.get());
+            group.name += &format!(", window {}, dim {}", first.settings.model.window(), first.settings.dim.get());
         }
     }
     groups

@@ -11,7 +11,7 @@ use crate::support::Scratch;
 /// The words and values of a level.
 fn contents(scratch: &Scratch, name: &str) -> (Vec<String>, Vec<f32>) {
     let level = Level::open(scratch.path(name)).unwrap();
-    (level.header.vocabulary.words().into(), level.verify().unwrap().values().into())
+    (level.header.vocabulary.words().into(), level.memory().unwrap().values().into())
 }
 
 /// The words and values that `import` makes of `file`.

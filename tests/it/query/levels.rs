@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use hololex::algebra::{Basis, Dim, Matrix, random};
-use hololex::archive::{Header, LevelNumber, Settings, write_level};
+use hololex::archive::{Header, Level, LevelNumber, Settings};
 use hololex::corpus::Vocabulary;
+use hololex::model::Model;
 
 /// Writes a level of these words and counts, whose vectors are random and of unequal lengths. Returns the vectors.
 pub fn random_level(path: &Path, level: u32, dim: usize, words: &[(impl AsRef<str> + Sync, u64)]) -> Matrix {
@@ -13,11 +14,11 @@ pub fn random_level(path: &Path, level: u32, dim: usize, words: &[(impl AsRef<st
         out.iter_mut().for_each(|value| *value = (*value + 0.01) * 10f32.powi(row as i32 % 13 - 6));
     });
     let dim = Dim::new(dim).unwrap();
-    let settings = Settings { level: LevelNumber(level), ..Settings::new("hhm", dim, 0, Default::default()) };
+    let settings = Settings { level: LevelNumber(level), ..Settings::new(Model::Imported, dim, 0, Default::default()) };
     let (words, counts) = words.iter().map(|(word, count)| (word.as_ref().to_owned(), *count)).unzip();
     let header = Header { settings, vocabulary: Vocabulary::new(words, counts), basis: Basis::new(0, dim) };
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-    write_level(path, &header, &memory, &[]).unwrap();
+    Level::new(header, memory.clone()).unwrap().save(path).unwrap();
     memory
 }
 

@@ -71,7 +71,7 @@ pub fn freeze_at(run: &Path, prefix: &str) -> u32 {
 /// All that a verified level holds: its header, and the bits of its tables.
 fn contents(path: &Path) -> impl PartialEq + use<> {
     let file = Level::open(path).unwrap();
-    file.verify().unwrap();
+    file.check().unwrap();
     let bits = |name| Vec::from_iter(file.table(name).unwrap().values().iter().map(|value| value.to_bits()));
     let (header, tables) = (&file.header, Level::TABLES.map(|name| file.has(name).then(|| bits(name))));
     let (vocabulary, basis) = (&header.vocabulary, format!("{:?}", header.basis));

@@ -27,7 +27,7 @@ fn bits(scratch: &Scratch, command: &mut Command) -> Vec<String> {
     succeed(command.args(["-o", "run"]));
     let digest = |path| {
         let level = Level::open(path).unwrap();
-        level.verify().unwrap();
+        level.check().unwrap();
         level.memory_digest().to_owned()
     };
     let digests: Vec<_> = levels_in(&scratch.path("run")).unwrap().into_iter().map(digest).collect();

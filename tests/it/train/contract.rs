@@ -41,9 +41,10 @@ fn each_model_has_its_documented_defaults_and_names_its_engine() {
         [("hhm", 4, [1024, 5, 2, 11]), ("beagle", 1, [1024, 6, 2, 7]), ("ri", 1, [2000, 2, 0, 0])]
     {
         let output = scratch.command(&format!("train a.corpus -o {model} --model {model}")).output().unwrap();
-        let found = level(&scratch, model, levels).header.settings;
-        assert_eq!([found.dim.get(), found.window, found.min_n, found.max_n], expected);
-        assert_eq!((found.model.as_str(), found.seed), (model, 0));
+        let found = level(&scratch, model, levels).header.settings.clone();
+        let (min_n, max_n) = found.model.ngrams().map_or((0, 0), |ngrams| (ngrams.min_n(), ngrams.max_n()));
+        assert_eq!([found.dim.get(), found.model.window(), min_n, max_n], expected);
+        assert_eq!((found.model.to_string().as_str(), found.seed), (model, 0));
         assert!(!scratch.path(&format!("{model}/level-{}.h5", levels + 1)).exists());
         assert_mentions(&stderr(&output), &[&format!("engine {}", found.engine)]);
         // A batch log has plain lines, and standard output is for results.

@@ -1,8 +1,9 @@
 //! Dense vectors and word classes from a level.
 
 use hololex::algebra::{Basis, Dim, Matrix, random, vector};
-use hololex::archive::{Header, Settings, write_level};
+use hololex::archive::{Header, Level, Settings};
 use hololex::corpus::Vocabulary;
+use hololex::model::Model;
 use hololex::text::Rules;
 
 use super::{column, held};
@@ -21,9 +22,12 @@ fn folder() -> Scratch {
         vector::add(out, 0.3, &own);
     });
     let vocabulary = Vocabulary::new(words.iter().map(|&word| word.into()).collect(), (1..=12).rev().collect());
-    let header =
-        Header { settings: Settings::new("hhm", dim, 0, Rules::default()), vocabulary, basis: Basis::new(0, dim) };
-    write_level(&scratch.path("level.h5"), &header, &memory, &[]).unwrap();
+    let header = Header {
+        settings: Settings::new(Model::Imported, dim, 0, Rules::default()),
+        vocabulary,
+        basis: Basis::new(0, dim),
+    };
+    Level::new(header, memory.clone()).unwrap().save(scratch.path("level.h5")).unwrap();
     scratch.write("in.txt", "the cat ran\nthis dog hid\nbig old zebra\nred\ndog\n");
     scratch
 }

@@ -1,0 +1,36 @@
+//! Which words neither give nor receive context.
+
+use rustc_hash::FxHashSet;
+
+use crate::corpus::{UNKNOWN, Vocabulary};
+
+const ENGLISH: &str = include_str!("stop-words.txt");
+
+/// A choice of stop words.
+#[derive(Clone, Debug)]
+pub enum StopWords {
+    /// English function words, in any case.
+    English,
+    /// These words, as the corpus spells them.
+    Listed(Vec<String>),
+    /// This many of the most frequent words, `<unk>` aside.
+    MostFrequent(usize),
+}
+
+impl StopWords {
+    /// The words of `vocabulary` that are stop words, in its order.
+    pub(crate) fn among(&self, vocabulary: &Vocabulary) -> Vec<String> {
+        let words = vocabulary.words().iter();
+        match self {
+            Self::English => {
+                let english: FxHashSet<&str> = ENGLISH.split_whitespace().collect();
+                words.filter(|word| english.contains(word.to_lowercase().as_str())).cloned().collect()
+            }
+            Self::Listed(listed) => {
+                let listed: FxHashSet<&String> = listed.iter().collect();
+                words.filter(|word| listed.contains(word)).cloned().collect()
+            }
+            Self::MostFrequent(count) => words.filter(|&word| word != UNKNOWN).take(*count).cloned().collect(),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The names of the files in a run's folder.
+
+use std::path::{Path, PathBuf};
+
+use crate::archive::LevelNumber;
+use crate::error::{At, Result};
+
+pub(super) const MANIFEST: &str = "run.json";
+pub(super) const TIMES: &str = "times.json";
+pub(super) const CORPUS: &str = "text.corpus";
+pub(super) const LOCK: &str = ".lock";
+
+/// Where a run keeps each thing. The folder need not exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    folder: PathBuf,
+}
+
+impl Layout {
+    /// The layout of a run in `folder`.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into() }
+    }
+
+    /// The layout of the folder that holds `file`.
+    pub fn around(file: &Path) -> Self {
+        Self::new(crate::atomic::folder_of(file))
+    }
+
+    /// The run's folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Whether the folder is a run's, or a job is making it one.
+    pub fn is_run(&self) -> bool {
+        self.manifest().exists() || self.lock().exists()
+    }
+
+    /// The file of a level.
+    pub fn level(&self, level: LevelNumber) -> PathBuf {
+        self.folder.join(format!("level-{level}.h5"))
+    }
+
+    /// The checkpoint of an unfinished level.
+    pub fn checkpoint(&self, level: LevelNumber) -> PathBuf {
+        self.folder.join(format!("checkpoint-{level}.h5"))
+    }
+
+    /// The corpus that the run made, if its input was text.
+    pub fn corpus(&self) -> PathBuf {
+        self.folder.join(CORPUS)
+    }
+
+    /// The folder of saved evaluations.
+    pub fn results(&self) -> PathBuf {
+        self.folder.join("eval")
+    }
+
+    pub(super) fn manifest(&self) -> PathBuf {
+        self.folder.join(MANIFEST)
+    }
+
+    /// The record of where the time went.
+    pub fn times(&self) -> PathBuf {
+        self.folder.join(TIMES)
+    }
+
+    pub(super) fn lock(&self) -> PathBuf {
+        self.folder.join(LOCK)
+    }
+
+    /// The numbers of the level files that are there, lowest first.
+    pub fn levels(&self) -> Result<Vec<LevelNumber>> {
+        self.numbered("level-")
+    }
+
+    /// The numbers of the checkpoints that are there, lowest first.
+    pub fn checkpoints(&self) -> Result<Vec<LevelNumber>> {
+        self.numbered("checkpoint-")
+    }
+
+    fn numbered(&self, stem: &str) -> Result<Vec<LevelNumber>> {
+        let mut numbers: Vec<_> = names_in(&self.folder)?.iter().filter_map(|name| number_in(name, stem)).collect();
+        numbers.sort();
+        Ok(numbers)
+    }
+}
+
+/// The names of all that `folder` holds.
+pub(super) fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let entries = std::fs::read_dir(folder).at(folder)?;
+    entries.map(|entry| Ok(entry.at(folder)?.file_name().to_string_lossy().into_owned())).collect()
+}
+
+/// The number in a name such as `level-2.h5`, whose `stem` is `level-`.
+pub(super) fn number_in(name: &str, stem: &str) -> Option<LevelNumber> {
+    let digits = name.strip_prefix(stem)?.strip_suffix(".h5")?;
+    digits.parse().ok().filter(|number: &u32| number.to_string() == digits).map(LevelNumber)
+}

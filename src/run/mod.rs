@@ -1,0 +1,135 @@
+//! A run: levels that were trained on each other, in a folder or in memory.
+//!
+//! Only this module knows what a run's folder holds. [`Run`] reads one, and training writes to one through a `Claim`.
+
+mod identity;
+mod layout;
+
+use std::path::{Path, PathBuf};
+
+pub use self::identity::Identity;
+pub use self::layout::Layout;
+use crate::archive::{Level, LevelNumber};
+use crate::corpus::Corpus;
+use crate::{Error, Result};
+
+/// Levels that are known to build on each other.
+#[derive(Clone)]
+pub struct Run {
+    levels: Vec<Level>,
+    layout: Option<Layout>,
+}
+
+impl Run {
+    /// A run of `levels` that have no folder, lowest first.
+    pub fn new(levels: Vec<Level>) -> Result<Self> {
+        Error::all(levels.windows(2).filter_map(|pair| check_step(&pair[0], &pair[1]).err()).collect())?;
+        Ok(Self { levels, layout: None })
+    }
+
+    /// Opens the levels of a run's folder, of which there may be none yet. All that is wrong is reported at once.
+    ///
+    /// A combined or imported level that a user has put among trained ones is no part of the run, whatever its name.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let layout = Layout::new(folder.as_ref());
+        let mut levels = Vec::new();
+        let mut faults = Vec::new();
+        for number in layout.levels()? {
+            match Level::open(layout.level(number)) {
+                Ok(level) if is_trained(&level) && level.header.settings.level != number => {
+                    faults.push(Error::file(level.path(), format!("it holds level {}", level.header.settings.level)));
+                }
+                Ok(level) => levels.push(level),
+                Err(fault) => faults.push(fault),
+            }
+        }
+        if levels.iter().any(is_trained) {
+            levels.retain(is_trained);
+            faults.extend(levels.windows(2).filter_map(|pair| check_step(&pair[0], &pair[1]).err()));
+        }
+        Error::all(faults)?;
+        Ok(Self { levels, layout: Some(layout) })
+    }
+
+    /// The levels that `path` stands for: one if it is a level's file, or all of a run's folder, lowest first.
+    pub fn levels_at(path: impl AsRef<Path>) -> Result<Vec<Level>> {
+        let path = path.as_ref();
+        let levels = if path.is_dir() { Self::open(path)?.levels } else { vec![Level::open(path)?] };
+        if levels.is_empty() {
+            return Err(Error::file(path, "this folder holds no levels"));
+        }
+        Ok(levels)
+    }
+
+    /// The levels, lowest first.
+    pub fn levels(&self) -> &[Level] {
+        &self.levels
+    }
+
+    /// The level with this number.
+    pub fn level(&self, number: u32) -> Result<&Level> {
+        let found = self.levels.iter().find(|level| level.header.settings.level == LevelNumber(number));
+        found.ok_or_else(|| match &self.layout {
+            Some(layout) => Error::invalid(format!("{} is missing", layout.level(LevelNumber(number)).display())),
+            None => Error::invalid(format!("the run has no level {number}")),
+        })
+    }
+
+    /// The level of this run that `level` was trained on.
+    pub fn below(&self, level: &Level) -> Result<&Level> {
+        let settings = &level.header.settings;
+        let fault = |cause: String| Error::file(level.path(), cause);
+        let number = settings.level.0.checked_sub(1).ok_or_else(|| fault("level 0 has no level below".into()))?;
+        let below = self.level(number).map_err(|missing| fault(missing.to_string()))?;
+        if !settings.below_digest.is_empty() && settings.below_digest != below.memory_digest() {
+            return Err(fault(format!("it was not trained on {}", below.path().display())));
+        }
+        Ok(below)
+    }
+
+    /// Where the run's files are, unless it is in memory.
+    pub fn layout(&self) -> Option<&Layout> {
+        self.layout.as_ref()
+    }
+
+    /// The corpus that the run made for itself, if it was trained into a folder from text.
+    pub fn corpus(&self) -> Result<Option<Corpus>> {
+        self.layout().map(Layout::corpus).filter(|path| path.exists()).map(Corpus::open).transpose()
+    }
+}
+
+fn is_trained(level: &Level) -> bool {
+    level.header.settings.model.is_trained()
+}
+
+/// Checks that `upper` may follow `lower` in a run. Levels between them may be missing.
+fn check_step(lower: &Level, upper: &Level) -> Result<()> {
+    let settings = &upper.header.settings;
+    let fault = |cause: String| Err(Error::file(upper.path(), cause));
+    if settings.level <= lower.header.settings.level {
+        return fault(format!("it does not stand above {}", lower.path().display()));
+    }
+    if settings.level == lower.header.settings.level.next() && settings.below_digest != lower.memory_digest() {
+        return fault("it was not built on the level below it".into());
+    }
+    // A level that was stacked on the one before, as a run of its own, may have other settings.
+    let is_stacked = settings.from_digest.as_deref() == Some(lower.memory_digest());
+    match Identity::of(&lower.header.settings).differences(&Identity::of(settings)) {
+        Some(clash) if !is_stacked => fault(format!("it is of another run than {} ({clash})", lower.path().display())),
+        _ => Ok(()),
+    }
+}
+
+/// Use [`Layout::level`].
+pub fn level_path(run: &Path, level: LevelNumber) -> PathBuf {
+    Layout::new(run).level(level)
+}
+
+/// Use [`Run::levels_at`].
+pub fn levels_in(path: &Path) -> Result<Vec<PathBuf>> {
+    if path.is_file() {
+        return Ok(vec![path.into()]);
+    }
+    let layout = Layout::new(path);
+    Ok(layout.levels()?.into_iter().map(|level| layout.level(level)).collect())
+}
