@@ -42,7 +42,7 @@ pub struct Match {
     pub cosine: f64,
 }
 
-/// A level, open for questions. Its vectors stay in the file, and are checked whenever they are read.
+/// A level, open for questions. It may be in a file or in memory.
 pub struct Lexicon {
     pub(super) level: Level,
     pub(super) table: String,
@@ -73,7 +73,7 @@ impl Lexicon {
         Ok(Self { min_count, ..self })
     }
 
-    /// The level's file.
+    /// The level.
     pub fn level(&self) -> &Level {
         &self.level
     }
@@ -147,15 +147,29 @@ impl Lexicon {
 
     /// For each probe, the `top` words whose vectors in `table` are nearest.
     pub(super) fn rank(&self, table: &str, probes: Vec<Answer<Probe>>, top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
-        let (header, mut asked) = (&self.level.header, Vec::new());
-        let places: Vec<Answer<()>> = probes.into_iter().map(|probe| probe.map(|probe| asked.push(probe))).collect();
-        let (len, width) = (header.vocabulary.len(), header.settings.dim.get());
-        let rows = Rows { len, width, grain: self.level.chunk_rows(), read: &self.level.reader(table)? };
-        let mut found = rows.nearest(&asked, top, &|id| header.usable(id, self.min_count))?.into_iter();
+        let header = &self.level.header;
+        let mut asked = Vec::new();
+        let mut answers = Vec::new();
+        for probe in probes {
+            match probe {
+                Ok(probe) => {
+                    asked.push(probe);
+                    answers.push(Ok(Vec::new()));
+                }
+                Err(missing) => answers.push(Err(missing)),
+            }
+        }
+        let rows = Rows {
+            len: header.vocabulary.len(),
+            width: header.settings.dim.get(),
+            grain: self.level.chunk_rows(),
+            read: &self.level.reader(table)?,
+        };
+        let found = rows.nearest(&asked, top, &|id| header.usable(id, self.min_count))?;
         let name = |Neighbour { id, cosine }| Match { word: header.vocabulary.word(id).into(), cosine };
-        Ok(places
-            .into_iter()
-            .map(|place| place.map(|()| found.next().into_iter().flatten().map(name).collect()))
-            .collect())
+        for (answer, neighbours) in answers.iter_mut().flatten().zip(found) {
+            *answer = neighbours.into_iter().map(name).collect();
+        }
+        Ok(answers)
     }
 }

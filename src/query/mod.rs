@@ -1,17 +1,16 @@
 //! Questions to a trained level: similar words, cosines, analogies, cloze, and what comes before or after a word.
 //!
-//! A [`Lexicon`] answers each kind a batch at a time, in one pass over the level's file. A word that the level lacks
-//! spoils only its own [`Answer`].
+//! A [`Lexicon`] answers each kind a batch at a time, in one pass over the level. A word that the level lacks
+//! spoils only its own [`Answer`]. [`Questions`] reads a batch from a table.
 //!
 //! ```
 //! use hololex::archive::foreign::{ImportOptions, import};
 //! use hololex::query::Lexicon;
 //!
 //! # let folder = tempfile::tempdir()?;
-//! # let (vectors, level) = (folder.path().join("vectors.txt"), folder.path().join("level.h5"));
+//! # let vectors = folder.path().join("vectors.txt");
 //! std::fs::write(&vectors, "king 1 1 0\nqueen 1 0 1\nman 0 1 0\nwoman 0 0 1\ncastle 1 0 0\n")?;
-//! import(&vectors, &level, &ImportOptions::default())?;
-//! let lexicon = Lexicon::new(hololex::archive::Level::open(&level)?);
+//! let lexicon = Lexicon::new(import(&vectors, &ImportOptions::default())?.level);
 //!
 //! let answers = lexicon.similar(&["Woman", "kign"], 3)?;
 //! assert_eq!(answers[0].as_ref().unwrap()[0].word, "queen");

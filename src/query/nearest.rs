@@ -88,6 +88,10 @@ pub(super) struct Rows<'a> {
     pub read: Read<'a>,
 }
 
+/// Floors for the screen that every row passes, and that none does.
+const ANY_COSINE: f32 = -2.0;
+const NO_COSINE: f32 = 2.0;
+
 /// The best rows so far for one probe, the worst of them on top.
 type Best = BinaryHeap<Neighbour>;
 
@@ -107,8 +111,10 @@ impl Rows<'_> {
         // A set of lists for each thread, not for each block: the longer a list runs, the fewer rows pass the screen.
         let scan = |_| -> Result<Vec<Best>> {
             let mut lists = vec![Best::new(); probes.len()];
-            let mut floors: Vec<f32> = norms.iter().map(|&norm| if norm > 0.0 { -2.0 } else { 2.0 }).collect();
-            let (mut block, mut scratch) = (vec![0.0; block_rows * width], Default::default());
+            let mut floors: Vec<f32> =
+                norms.iter().map(|&norm| if norm > 0.0 { ANY_COSINE } else { NO_COSINE }).collect();
+            let mut block = vec![0.0; block_rows * width];
+            let mut scratch = Default::default();
             loop {
                 let first = next.fetch_add(block_rows, Relaxed);
                 if first >= self.len {
@@ -116,13 +122,19 @@ impl Rows<'_> {
                 }
                 let block = &mut block[..block_rows.min(self.len - first) * width];
                 (self.read)(first, block)?;
-                let (ids, rows): (Vec<_>, Vec<_>) = ((first as u32..).map(WordId).zip(block.chunks_exact(width)))
-                    .filter(|&(id, _)| allowed(id))
-                    .map(|(id, row)| (id, (row, vector::norm(row))))
-                    .filter(|&(_, (_, norm))| norm > 0.0)
-                    .unzip();
+                let mut ids = Vec::new();
+                let mut rows = Vec::new();
+                for (id, row) in (first as u32..).map(WordId).zip(block.chunks_exact(width)) {
+                    let norm = if allowed(id) { vector::norm(row) } else { 0.0 };
+                    if norm > 0.0 {
+                        ids.push(id);
+                        rows.push((row, norm));
+                    }
+                }
                 screen.pass(&rows, &mut floors, &mut scratch, |probe, row| {
-                    let (list, id, (row, norm)) = (&mut lists[probe], ids[row], rows[row]);
+                    let list = &mut lists[probe];
+                    let id = ids[row];
+                    let (row, norm) = rows[row];
                     if !probes[probe].exclude.contains(&id) {
                         let cosine = vector::dot(&probes[probe].vector, row) / (norms[probe] * norm);
                         list.push(Neighbour { id, cosine });
@@ -130,7 +142,7 @@ impl Rows<'_> {
                             list.pop();
                         }
                     }
-                    list.peek().filter(|_| list.len() == top).map_or(-2.0, |worst| worst.cosine as f32)
+                    list.peek().filter(|_| list.len() == top).map_or(ANY_COSINE, |worst| worst.cosine as f32)
                 });
             }
         };

@@ -8,10 +8,11 @@ use std::slice;
 
 use super::{Answer, Cloze, Lexicon, Match, Probe};
 use crate::algebra::{Matrix, Permutation, vector};
+use crate::archive::Header;
 use crate::corpus::{UNKNOWN, WordId};
 use crate::engine::Convolver;
 use crate::model::{self, Indexing, Model, Ngrams};
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 const ENVIRONMENT: &str = "environment";
 
@@ -50,6 +51,31 @@ impl Marking {
             Self::Permutations(permutations) => permutations.len() / 2,
         }
     }
+
+    /// What training adds to a word that stands among the words with these `vectors`, with `blank` of them before it.
+    fn encode(&self, header: &Header, vectors: &[&[f32]], blank: usize) -> Result<Vec<f32>> {
+        let dim = header.settings.dim.get();
+        let placed = vectors.iter().enumerate().map(|(at, vector)| (at + usize::from(at >= blank), *vector));
+        match self {
+            Self::Convolution(_) if vectors.is_empty() => Ok(vec![0.0; dim]),
+            Self::Convolution(ngrams) => {
+                let mut sentence = Matrix::zeros(vectors.len() + 1, dim);
+                for (place, vector) in placed {
+                    sentence.row_mut(place).copy_from_slice(vector);
+                }
+                model::probe(*ngrams, &header.basis, &sentence, blank)
+            }
+            Self::Permutations(permutations) => {
+                let mut sum = vec![0.0; dim];
+                let mut term = vec![0.0; dim];
+                for (place, index_vector) in placed {
+                    permutations[self.window() + place - blank].apply(index_vector, &mut term);
+                    vector::add(&mut sum, 1.0, &term);
+                }
+                Ok(sum)
+            }
+        }
+    }
 }
 
 impl Lexicon {
@@ -77,8 +103,9 @@ impl Lexicon {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn cloze(&self, sentences: &[Cloze], unknown: Unknown, top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
-        let (marking, header) = (self.marking()?, &self.level.header);
-        let (window, dim) = (marking.window(), header.settings.dim.get());
+        let marking = self.marking()?;
+        let header = &self.level.header;
+        let window = marking.window();
         let in_reach = |Cloze { before, after }: &Cloze| {
             let mut words = header.settings.rules.words(before);
             words.drain(..words.len().saturating_sub(window));
@@ -90,44 +117,33 @@ impl Lexicon {
         let unk = header.vocabulary.id(UNKNOWN).filter(|&id| header.vocabulary.count(id) > 0);
         let stand_in = |word: &str| unk.filter(|_| unknown == Unknown::AsUnk || word == UNKNOWN);
         let questions = self.find_all_or(words.iter().map(Vec::as_slice), stand_in);
-        let probe = |index: usize, _: &[WordId], vectors: &[&[f32]]| {
-            let blank = blanks[index];
-            let placed = vectors.iter().enumerate().map(|(at, vector)| (at + usize::from(at >= blank), *vector));
-            let vector = match &marking {
-                Marking::Convolution(_) if vectors.is_empty() => vec![0.0; dim],
-                Marking::Convolution(ngrams) => {
-                    let mut sentence = Matrix::zeros(vectors.len() + 1, dim);
-                    placed.for_each(|(place, vector)| sentence.row_mut(place).copy_from_slice(vector));
-                    model::probe(*ngrams, &header.basis, &sentence, blank)?
-                }
-                Marking::Permutations(permutations) => {
-                    let (mut sum, mut term) = (vec![0.0; dim], vec![0.0; dim]);
-                    for (place, index_vector) in placed {
-                        permutations[window + place - blank].apply(index_vector, &mut term);
-                        vector::add(&mut sum, 1.0, &term);
-                    }
-                    sum
-                }
-            };
-            Ok(Probe { vector, exclude: Vec::new() })
-        };
-        let probes = self.with_vectors(ENVIRONMENT, questions, probe)?;
-        let probes = probes
-            .into_iter()
-            .map(|probe| probe.map_or_else(|missing| Ok(Err(missing)), |probe: Result<_>| probe.map(Ok)));
-        self.rank(self.level.order_table(), probes.collect::<Result<_>>()?, top)
+        let encode = |index: usize, _: &[WordId], vectors: &[&[f32]]| marking.encode(header, vectors, blanks[index]);
+        let mut probes = Vec::new();
+        for encoded in self.with_vectors(ENVIRONMENT, questions, encode)? {
+            probes.push(match encoded {
+                Ok(vector) => Ok(Probe { vector: vector?, exclude: Vec::new() }),
+                Err(missing) => Err(missing),
+            });
+        }
+        self.rank(self.level.order_table(), probes, top)
     }
 
     /// For each word, the `top` words that most often stand on one `side` of it.
     pub fn beside<S: AsRef<str> + Sync>(&self, words: &[S], side: Side, top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
-        let (marking, header) = (self.marking()?, &self.level.header);
+        let marking = self.marking()?;
+        let header = &self.level.header;
         let mut unbind: Unbind = match marking {
             Marking::Convolution(ngrams) if ngrams.min_n() > 2 => {
-                let cause = format!("neighbours are read from bigrams, and this level has --min-n {}", ngrams.min_n());
+                let cause = format!(
+                    "neighbours are read from bigrams, and this level has {} {}",
+                    Setting("min_n"),
+                    ngrams.min_n()
+                );
                 return Err(Error::file(self.level.path(), cause));
             }
             Marking::Convolution(_) => {
-                let (mut convolver, placeholder) = (Convolver::new(header.basis.before()), header.basis.placeholder());
+                let mut convolver = Convolver::new(header.basis.before());
+                let placeholder = header.basis.placeholder();
                 Box::new(move |memory| match side {
                     Side::Before => convolver.unbind_left(memory, placeholder),
                     Side::After => convolver.unbind_right(memory, placeholder),
@@ -162,12 +178,14 @@ impl Lexicon {
         };
         let cause = match (&settings.model, self.level.has(ENVIRONMENT), marking) {
             (_, true, Some(marking)) => return Ok(marking),
-            (_, true, None) => {
-                "this level holds only context, which ignores where words stand; train with --information order"
-            }
-            (Model::Imported, false, _) => {
-                "imported vectors hold no order information that can be read; train a level on them with train --from"
-            }
+            (_, true, None) => &format!(
+                "this level holds only context, which ignores where words stand; train with {} order",
+                Setting("information")
+            ),
+            (Model::Imported, false, _) => &format!(
+                "imported vectors hold no order information that can be read; train a level on them with {}",
+                Setting("from")
+            ),
             (Model::Combined(_), false, _) => {
                 "order information is read from the first level that was combined, and that was not a trained one"
             }

@@ -100,7 +100,7 @@ impl<Q: Question> Questions<Q> {
 
     /// Reads a table. `chosen` names its columns, as for [`Table::read`].
     pub fn read(path: &Path, chosen: &[String]) -> Result<Self> {
-        let Table { mut rows, mut other_headings, account } = Table::read(path, Q::COLUMNS, chosen)?;
+        let Table { mut rows, mut other_headings, account, .. } = Table::read(path, Q::COLUMNS, chosen)?;
         for column in (Q::WIDTH..Q::COLUMNS.len()).rev() {
             let is_carried = rows.iter().any(|row| !row.cells[column].is_empty());
             if is_carried {

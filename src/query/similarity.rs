@@ -58,12 +58,15 @@ impl Lexicon {
         // This many rows stay in the cache while all the earlier ones go by.
         const BAND: usize = 16;
         if words.len() > CosineMatrix::MAX_WORDS {
-            let (most, asked) = (CosineMatrix::MAX_WORDS, words.len());
+            let most = CosineMatrix::MAX_WORDS;
+            let asked = words.len();
             return Err(Error::invalid(format!(
                 "a matrix takes at most {most} words, not {asked}; export the vectors"
             )));
         }
-        let (mut ids, mut missing, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        let mut ids = Vec::new();
+        let mut missing = Vec::new();
+        let mut places = Vec::new();
         for found in self.find_all(words.iter().map(slice::from_ref)) {
             places.push(found.is_ok().then_some(ids.len()));
             match found {

@@ -67,13 +67,13 @@ impl Column {
         self.headings[0]
     }
 
-    pub(crate) fn goes_by(&self, heading: &str) -> bool {
+    fn goes_by(&self, heading: &str) -> bool {
         self.headings.iter().any(|known| same_heading(known, heading))
     }
 }
 
 /// Headings are equal but for case, spaces, and the marks that R and others put for spaces and brackets.
-pub(crate) fn same_heading(a: &str, b: &str) -> bool {
+fn same_heading(a: &str, b: &str) -> bool {
     let plain = |heading: &str| heading.to_lowercase().replace(|c: char| c.is_whitespace() || "_.()".contains(c), "");
     plain(a) == plain(b)
 }
@@ -121,7 +121,7 @@ impl Wanted<'_> {
         let is_title = |above: &Record| above.filled() < row.filled() || above.cell(0).contains(' ');
         let in_clause = at > 0 && self.is_prose() && row.spaced && row.filled() > 1;
         let is_entry =
-            self.required() == 1 && (!records[..at].iter().all(is_title) || row.is_counted_word() || in_clause);
+            self.required() == 1 && (!records[..at].iter().all(is_title) || row.is_measured_word() || in_clause);
         (!is_entry && !self.is_by_number()).then_some(at)
     }
 
@@ -133,13 +133,16 @@ impl Wanted<'_> {
         self.heading_row(records).or(below_phrases.filter(has_columns)).unwrap_or(0)
     }
 
-    /// Whether the first record names the columns: with a known heading, or with a label on top of numbers.
+    /// Whether the first record names the columns: with a known heading, a label on top of numbers, or as pandas does.
     pub fn is_headed(&self, records: &[Record]) -> bool {
         let is_heading = |(place, cell): (usize, &String)| {
-            self.columns.iter().any(|column| column.goes_by(cell)) && !records[0].is_counted_word()
+            self.columns.iter().any(|column| column.goes_by(cell))
                 || records[0].filled() > 1 && is_label(cell) && holds_numbers(&records[1..], place)
         };
-        self.heading_row(records) == Some(0) || records[0].cells.iter().enumerate().any(is_heading)
+        let by_pandas = records[0].cells.len() > 1 && records[0].cell(0).is_empty() && records[0].cell(1) == "0";
+        by_pandas
+            || self.heading_row(records) == Some(0)
+            || !records[0].is_measured_word() && records[0].cells.iter().enumerate().any(is_heading)
     }
 
     /// The place of each wanted column. `headings` has a cell for each column, and `present` lists those with data.
@@ -193,7 +196,7 @@ pub(super) fn holds_numbers(records: &[Record], place: usize) -> bool {
 }
 
 /// Whether a cell could name a column of numbers, rather than being a missing or a spoilt one of them.
-pub(crate) fn is_label(cell: &str) -> bool {
+fn is_label(cell: &str) -> bool {
     cell.starts_with(char::is_alphabetic) && !is_missing(cell) && !cell.split(' ').any(is_number)
 }
 

@@ -14,8 +14,8 @@
 //! # Ok::<(), hololex::Error>(())
 //! ```
 
-pub(crate) mod columns;
-pub(crate) mod records;
+mod columns;
+mod records;
 mod write;
 
 use std::fmt::{self, Display};
@@ -26,7 +26,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result};
 pub use columns::Column;
 use columns::{Wanted, holds_numbers, is_papers_word_list};
-use records::{Record, Separator};
+use records::Record;
+pub(crate) use records::Separator;
 pub use write::{Cell, Dialect, guard, unguard};
 
 /// The data rows of a file.
@@ -38,6 +39,9 @@ pub struct Table {
     pub other_headings: Vec<String>,
     /// How the file was read.
     pub account: Account,
+    /// The numbers, from 1, of the other columns.
+    pub(crate) other_numbers: Vec<usize>,
+    pub(crate) separator: Separator,
 }
 
 /// A row of data. Cells have no quotes or outer spaces, and may be empty.
@@ -159,6 +163,8 @@ impl Table {
                 .map(|&place| heading(place).unwrap_or(format!("column{}", place + 1)))
                 .collect(),
             account: Account { file: path.into(), columns, passed_over },
+            other_numbers: present.iter().map(|place| place + 1).collect(),
+            separator,
         })
     }
 

@@ -7,9 +7,10 @@ use super::{Column, is_number};
 const HEAD: usize = 1 << 16;
 
 /// What divides the cells of a row. A plain list is a table of tabs with one column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Separator {
+    #[default]
     Tab = b'\t',
     Semicolon = b';',
     Comma = b',',
@@ -37,15 +38,15 @@ impl Record {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
-    /// Whether this is a row such as `the 512`.
-    pub fn is_counted_word(&self) -> bool {
-        self.filled() == 2 && is_number(self.cell(1))
+    /// Whether this is a row such as `word 512` or `word 0.25 0.5`, which is data whatever its word.
+    pub fn is_measured_word(&self) -> bool {
+        is_number(self.cell(1)) && (self.filled() == 2 || self.cell(1).contains(['.', ',']))
     }
 }
 
 impl Separator {
     /// A comma may be a decimal mark among semicolons, and a space part of a cell, so those are tried later.
-    pub const ALL: [Self; 4] = [Self::Tab, Self::Semicolon, Self::Comma, Self::Spaces];
+    const ALL: [Self; 4] = [Self::Tab, Self::Semicolon, Self::Comma, Self::Spaces];
 
     /// The separator that shows the wanted headings, or else the first that divides most rows.
     pub(super) fn of(text: &str, wanted: &Wanted) -> Self {

@@ -119,7 +119,7 @@ impl Dialect {
         let needs_quotes = match self {
             // Spreadsheets also divide at semicolons, tabs or spaces, depending on their settings.
             Self::Csv => text.contains(|c: char| matches!(c, ',' | ';' | '"' | '\u{feff}') || c.is_whitespace()),
-            Self::Tsv => text.contains(['"', '\t', '\n', '\r', '\u{feff}']),
+            Self::Tsv => text.contains(['"', '\t', '\n', '\r', '\u{feff}']) || text != text.trim(),
         };
         let text = if guarded && self == Self::Csv { guard(text) } else { text.into() };
         if needs_quotes { write!(out, "\"{}\"", text.replace('"', "\"\"")) } else { out.write_all(text.as_bytes()) }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::spreadsheet::{self, Cell};
-use super::{Format, npy};
+use super::{Format, binary, npy};
 use crate::archive::Level;
 use crate::corpus::WordId;
-use crate::{Error, Result, atomic};
+use crate::table::{Cell, Dialect};
+use crate::{Error, Result, Setting, atomic};
 
 /// About how many values a thread turns into text at once.
 const PIECE: usize = 1 << 15;
@@ -39,17 +39,20 @@ impl Format {
         // Python's `splitlines` breaks at all of these.
         let ends_line = |c| matches!(c, '\n'..='\r' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}');
         match self {
+            Self::Word2vecBinary if word.len() > binary::LONGEST_WORD => false,
             Self::Word2vec | Self::Word2vecBinary | Self::Glove => !word.contains(|c| matches!(c, ' ' | '\t'..='\r')),
-            Self::Csv => !word.contains(['\n', '\r']),
+            Self::Tsv if word.contains('\t') => false,
+            Self::Csv | Self::Tsv => !word.contains(['\n', '\r']),
             Self::Npy => !word.contains(ends_line),
         }
     }
 
     fn write_row(self, out: &mut Vec<u8>, word: &str, values: &[f32]) -> io::Result<()> {
         match self {
-            Self::Csv => {
+            Self::Csv | Self::Tsv => {
+                let dialect = if self == Self::Csv { Dialect::Csv } else { Dialect::Tsv };
                 let values = values.iter().map(|&value| Cell::Single(value));
-                return spreadsheet::write_row(out, [Cell::Text(word)].into_iter().chain(values));
+                return dialect.write_row(out, [Cell::Text(word)].into_iter().chain(values));
             }
             Self::Npy => out.extend(values.iter().flat_map(|value| value.to_le_bytes())),
             Self::Word2vecBinary => {
@@ -71,26 +74,34 @@ impl Format {
     }
 }
 
-/// Writes vectors of `level` to `path`, in the order of its rows, and returns how many.
-/// For `.npy`, the words go to [`word_list_path`](super::word_list_path).
-pub fn export(level: &Level, path: &Path, format: Format, options: &ExportOptions) -> Result<usize> {
-    let (vocabulary, dim) = (&level.header.vocabulary, level.header.settings.dim.get());
+fn rows_to_export(level: &Level, format: Format, options: &ExportOptions) -> Result<Vec<WordId>> {
+    level.check_min_count(options.min_count)?;
+    let vocabulary = &level.header.vocabulary;
     let frequent = |&id: &WordId| !level.header.settings.counted || vocabulary.count(id) >= options.min_count;
     let (ids, unfit): (Vec<_>, Vec<_>) =
         vocabulary.ids().filter(frequent).partition(|&id| format.holds(vocabulary.word(id)));
     if !unfit.is_empty() && !options.skip_unfit {
-        let named: Vec<_> = unfit.iter().take(5).map(|&id| format!("{:?}", vocabulary.word(id))).collect();
-        let more =
-            if unfit.len() > named.len() { format!(" and {} more", unfit.len() - named.len()) } else { "".into() };
-        let cause = format!("{format} would divide {}{more} at a space or a line break", named.join(", "));
-        return Err(Error::file(
-            level.path(),
-            format!("{cause}; use another format, or --skip-unfit to leave them out"),
-        ));
+        let mut named: Vec<_> =
+            unfit.iter().take(5).map(|&id| format!("{:?}", format!("{:.60}", vocabulary.word(id)))).collect();
+        if unfit.len() > named.len() {
+            named.push(format!("and {} more", unfit.len() - named.len()));
+        }
+        let cause = format!("{format} would cut {} at a space, a line break or its limit of length", named.join(", "));
+        let advice = format!("use another format, or {} to leave them out", Setting("skip_unfit"));
+        return Err(Error::file(level.path(), format!("{cause}; {advice}")));
     }
     if ids.is_empty() {
-        return Err(Error::file(level.path(), "no word is left to export; lower --min-count"));
+        return Err(Error::file(level.path(), format!("no word is left to export; lower {}", Setting("min_count"))));
     }
+    Ok(ids)
+}
+
+/// Writes vectors of `level` to `path`, in the order of its rows, and returns how many.
+/// For `.npy`, the words go to [`word_list_path`](super::word_list_path).
+pub fn export(level: &Level, path: &Path, format: Format, options: &ExportOptions) -> Result<usize> {
+    let vocabulary = &level.header.vocabulary;
+    let dim = level.header.settings.dim.get();
+    let ids = rows_to_export(level, format, options)?;
     let mut table = level.table(&options.table)?;
     if options.unit {
         table.normalize_rows();
@@ -100,7 +111,7 @@ pub fn export(level: &Level, path: &Path, format: Format, options: &ExportOption
         match format {
             Format::Word2vec | Format::Word2vecBinary => writeln!(out, "{} {dim}", ids.len())?,
             Format::Npy => npy::start_array(out, "<f4", &[ids.len(), dim])?,
-            Format::Glove | Format::Csv => {}
+            Format::Glove | Format::Csv | Format::Tsv => {}
         }
         let mut pieces = vec![Vec::new(); 8 * rayon::current_num_threads()];
         for batch in ids.chunks(piece * pieces.len()) {

@@ -1,11 +1,10 @@
 //! NumPy's `.npy` matrix, and the list of words that goes with it.
 
-use std::io::Read;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Entries, checked_dim};
-use crate::error::{At, Error, Result};
+use super::{Entries, PACKED, checked_dim};
+use crate::error::{At, Error, Result, Setting};
 use crate::text;
 
 /// How every such file starts.
@@ -13,7 +12,7 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Where the words of the matrix at `path` are: `vectors.words.txt` for `vectors.npy`.
 pub fn word_list_path(path: &Path) -> PathBuf {
-    let packed = path.extension().is_some_and(|ending| ["gz", "xz", "zst", "bz2"].iter().any(|known| ending == *known));
+    let packed = path.extension().is_some_and(|ending| PACKED.iter().any(|known| ending == *known));
     if packed { word_list_path(&path.with_extension("")) } else { path.with_extension("words.txt") }
 }
 
@@ -48,7 +47,11 @@ pub(super) fn read(path: &Path, mut source: impl Read, list: &Path) -> Result<En
         return Err(fault(format!("the array has the shape {shape:?}, not that of words × dimensions")));
     };
     if !list.exists() {
-        return Err(fault(format!("its word list, {}, does not exist; name it with --words", list.display())));
+        return Err(fault(format!(
+            "its word list, {}, does not exist; name it with {}",
+            list.display(),
+            Setting("words")
+        )));
     }
     let words: Vec<String> =
         text::read_to_string(list)?.trim_end_matches(['\r', '\n']).lines().map(String::from).collect();
@@ -74,5 +77,5 @@ pub(super) fn read(path: &Path, mut source: impl Read, list: &Path) -> Result<En
     if by_columns {
         values = (0..rows * dim).map(|at| values[at % dim * rows + at / dim]).collect();
     }
-    Ok(Entries { words, places: (1..=rows as u64).collect(), values, dim, headings: Vec::new() })
+    Ok(Entries::numbered(words, values, dim))
 }

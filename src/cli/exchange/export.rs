@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use crate::Result;
 use crate::archive::Level;
 use crate::archive::foreign::{self, ExportOptions, Format};
 use crate::cli::output::check_output;
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex export run/level-2.h5 -o vectors.bin --format word2vec-binary")]
@@ -16,8 +16,8 @@ pub struct Args {
     /// The file to write. The words of X.npy go to X.words.txt
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The format [default: by the name's ending, .txt, .vec, .bin, .csv or .npy]
-    #[arg(long)]
+    /// The format [default: by the name's ending, .txt, .vec, .bin, .csv, .tsv or .npy]
+    #[arg(long, value_parser = super::format_parser())]
     format: Option<Format>,
     /// The vectors to export
     #[arg(long, default_value = "memory", value_parser = Level::TABLES)]
@@ -39,29 +39,13 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let Self { level, output, format, table, min_count, unit, skip_unfit, overwrite } = self;
-        let format = match (format, output.extension().and_then(|ending| ending.to_str())) {
-            (_, Some(packed @ ("gz" | "bz2" | "xz" | "zst"))) => {
-                return Err(Error::file(&output, format!("export does not compress; leave out .{packed}")));
-            }
-            (Some(format), _) => format,
-            (_, Some("txt" | "vec")) => Format::Word2vec,
-            (_, Some("bin")) => Format::Word2vecBinary,
-            (_, Some("csv")) => Format::Csv,
-            (_, Some("npy")) => Format::Npy,
-            _ => return Err(Error::file(&output, "the name does not tell the format; give --format")),
-        };
+        let format = Format::for_output(&output, format)?;
+        let outputs = format.files(&output)?;
         let level = Level::open(level)?;
-        level.check_min_count(min_count)?;
-        let mut outputs = vec![output.clone()];
-        if format == Format::Npy {
-            if output.metadata().is_ok_and(|found| !found.is_file()) {
-                return Err(Error::file(&output, "an .npy matrix needs a file, so that its words can go beside it"));
-            }
-            outputs.push(foreign::word_list_path(&output));
-        }
         outputs.iter().try_for_each(|output| check_output(output, [level.path()], overwrite))?;
         let written = foreign::export(&level, &output, format, &ExportOptions { table, min_count, unit, skip_unfit })?;
-        let (words, dim) = (level.header.vocabulary.len(), level.header.settings.dim.get());
+        let words = level.header.vocabulary.len();
+        let dim = level.header.settings.dim.get();
         let names: Vec<_> = outputs.iter().map(|output| output.to_string_lossy()).collect();
         eprintln!("wrote {written} of {words} words, {dim} values each, as {format}: {}", names.join(" and "));
         Ok(())

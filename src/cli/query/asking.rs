@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::answers::{Answers, Reply, report};
-use crate::archive::{Level, LevelNumber, level_path, levels_in};
+use crate::archive::{Level, LevelNumber};
 use crate::cli::output::{Columns, Form};
 use crate::query::{Answer, Lexicon, Question, Questions};
+use crate::run::Run;
 use crate::{Error, Result};
 
 /// The questions, and how their answers are shown.
@@ -51,15 +52,12 @@ pub struct Asking {
 
 impl Asking {
     fn levels(&self) -> Result<Vec<Level>> {
-        let mut paths = levels_in(&self.path)?;
-        if paths.len() > 1 {
+        let mut levels = Run::levels_at(&self.path)?;
+        if levels.len() > 1 {
             // Beside trained levels, the random vectors say nothing.
-            paths.retain(|path| *path != level_path(&self.path, LevelNumber(0)));
+            levels.retain(|level| level.header.settings.level != LevelNumber(0));
         }
-        if paths.is_empty() {
-            return Err(Error::file(&self.path, "this folder holds no level-N.h5"));
-        }
-        paths.iter().map(Level::open).collect()
+        Ok(levels)
     }
 
     /// Has each level `answer` the questions, and then `print`s the answers.

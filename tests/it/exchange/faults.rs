@@ -7,7 +7,7 @@ use crate::support::{Scratch, assert_mentions};
 #[test]
 fn a_faulty_text_file_is_refused_with_its_line_and_word() {
     let scratch = Scratch::new();
-    let cases: [(&[u8], &[&str]); 19] = [
+    let cases: [(&[u8], &[&str]); 17] = [
         (b"", &["empty"]),
         (b"Call me Ishmael.\n", &["not word2vec"]),
         (b"0 5\n", &["no vectors"]),
@@ -16,8 +16,6 @@ fn a_faulty_text_file_is_refused_with_its_line_and_word() {
         (b"99999999999 99999999\na 1 2\n", &["dimension"]),
         (b"2 3\na 1 2 3\nb 3 4\n", &["line 3", "\"b\" has 2 values, not 3"]),
         (b"a 1 2\nb 3 4 5\nc 6 7\n", &["line 2", "\"b\" has 3 values, not 2"]),
-        (b"a 1 2\nb 3 4 5\nc 6 7 8\n", &["line 1", "\"a\" has 2 values, not 3"]),
-        (b"a 0.123 0.456 0.789\nb 0.123 0.456 0.7", &["line 2", "may be truncated"]),
         (b"a,1,2,3\nb,1,,3\n", &["line 2", "\"b\"", "not a number"]),
         (b"a,NA,NA\nb,1,2\n", &["line 1", "\"NA\""]),
         (b"\"a\nb\",1,2\nc,3,4\n", &["line 1", "0 values"]),

@@ -2,7 +2,7 @@
 
 use hololex::algebra::random::{below, stream};
 use hololex::archive::Level;
-use hololex::archive::foreign::spreadsheet::{guard, unguard};
+use hololex::table::{guard, unguard};
 
 use super::{contents, imported};
 use crate::query::levels::{numbered_words, random_level};
@@ -18,7 +18,7 @@ fn every_format_keeps_odd_words_and_every_bit() {
     let scratch = Scratch::new();
     for dim in [2, 7] {
         random_level(&scratch.path("l.h5"), 1, dim, &ODD.map(|word| (word, 1)));
-        for format in ["word2vec", "word2vec-binary", "glove", "csv", "npy"] {
+        for format in ["word2vec", "word2vec-binary", "glove", "csv", "tsv", "npy"] {
             scratch.run(&format!("export l.h5 -o vectors --format {format} --overwrite"));
             assert_eq!(imported(&scratch, "vectors"), contents(&scratch, "l.h5"), "{format}");
         }
@@ -41,7 +41,7 @@ fn a_word_that_a_format_cannot_hold_is_refused_by_name() {
         assert_mentions(&scratch.fail(&format!("export l.h5 -o {file}")), &["\"new york\", \" b \""]);
         assert!(!scratch.path(file).exists());
     }
-    for file in ["v.csv", "v.npy"] {
+    for file in ["v.csv", "v.tsv", "v.npy"] {
         scratch.run(&format!("export l.h5 -o {file}"));
         assert_eq!(imported(&scratch, file), contents(&scratch, "l.h5"), "{file}");
     }
@@ -86,6 +86,8 @@ fn every_way_of_saving_gives_the_same_level() {
         "été\t1.5 -2 0.25\n7\t0 10 4\n",
         "été, 1.5, -2, 0.25\r7, 0, 10, 4\r",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"été\",1.5,-2,0.25\n\"7\",0,10,4\n",
+        ",word,0,1,2\n0,été,1.5,-2,0.25\n1,7,0,10,4\n",
+        "été,1.5,-2,0.25\n7,0,10,4",
         ",0,1,2\nété,1.5,-2.0,0.25\n7,0.0,10.0,4.0\n",
         "sep=;\nVectors;;;;\n;;;;\nword;a;b;c;\nété;1,5;-2;0,25;\n'7;0;10;4;\n",
     ];

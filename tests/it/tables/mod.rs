@@ -2,6 +2,7 @@
 
 mod questions;
 mod reader;
+mod vectors;
 
 use crate::support::{Scratch, project};
 
