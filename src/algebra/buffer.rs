@@ -2,9 +2,16 @@
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::sync::Mutex;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
+
+const SMALL_PAGE: usize = 4 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A smaller table stays in the caches, so it does not matter where it lies.
+const SPREAD_BYTES: usize = 32 << 20;
 
 /// A slice that is aligned for any vector width. Training reads rows at random, so it asks for huge pages.
 pub struct Buffer<T> {
@@ -21,6 +28,28 @@ impl<T: Pod> Buffer<T> {
         #[cfg(target_os = "linux")]
         pages.advise(memmap2::Advice::HugePage).ok();
         Self { pages, item: PhantomData }
+    }
+
+    /// `len` zeros, for a table that all threads use.
+    ///
+    /// A page lies on the NUMA node of the thread that first writes to it. Frequent words are neighbours, so a table
+    /// that threads filled in stretches would send most traffic to one node. Here they take its pages in turn.
+    pub fn shared(len: usize) -> Self {
+        let mut buffer = Self::zeros(len);
+        let threads = rayon::current_num_threads();
+        if threads > 1 && buffer.pages.len() >= SPREAD_BYTES {
+            let stripes: Vec<_> = buffer.pages.chunks_mut(HUGE_PAGE).map(Mutex::new).collect();
+            rayon::broadcast(|thread| {
+                for stripe in stripes.iter().skip(thread.index()).step_by(threads) {
+                    let mut stripe = stripe.lock().expect("each stripe has one thread");
+                    // Every small page, since the system may have no huge ones.
+                    for page in stripe.chunks_mut(SMALL_PAGE) {
+                        *std::hint::black_box(&mut page[0]) = 0;
+                    }
+                }
+            });
+        }
+        buffer
     }
 }
 

@@ -1,6 +1,7 @@
 //! Fetching the rows that later steps need from main memory while this one computes, a little at a time.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::{Batch, CACHED_WORDS, Factor, Form, Input, Sink, Step};
 
@@ -11,7 +12,7 @@ const LINE: usize = 64;
 pub struct Fetcher {
     next: usize,
     end: usize,
-    waiting: VecDeque<(usize, usize)>,
+    waiting: VecDeque<Range<usize>>,
 }
 
 impl Fetcher {
@@ -32,9 +33,7 @@ impl Fetcher {
                 self.push_words(batch, Form::Factor, position);
             }
             if let Some(label) = step.emit {
-                (0..batch.sentences.len())
-                    .filter_map(|lane| sink.destination(label, lane))
-                    .for_each(|row| self.push(row));
+                self.waiting.extend((0..batch.sentences.len()).filter_map(|lane| sink.destination(label, lane)));
             }
         }
     }
@@ -42,13 +41,10 @@ impl Fetcher {
     fn push_words(&mut self, batch: Batch, form: Form, position: u32) {
         for (lane, words) in batch.sentences.iter().enumerate() {
             if words.get(position as usize).is_some_and(|word| word.index() >= CACHED_WORDS) {
-                self.push(bytemuck::cast_slice::<f32, u8>(batch.get(form, Factor::Word(position), lane)));
+                let spectrum = batch.get(form, Factor::Word(position), lane).as_ptr_range();
+                self.waiting.push_back(spectrum.start.addr()..spectrum.end.addr());
             }
         }
-    }
-
-    fn push(&mut self, bytes: *const [u8]) {
-        self.waiting.push_back((bytes.addr(), bytes.addr() + bytes.len()));
     }
 
     /// Asks for the next few cache lines. More at once would stall the step's own loads.
@@ -56,7 +52,7 @@ impl Fetcher {
     pub fn advance(&mut self, lines: usize) {
         if self.next >= self.end {
             let Some(range) = self.waiting.pop_front() else { return };
-            (self.next, self.end) = range;
+            Range { start: self.next, end: self.end } = range;
         }
         for _ in 0..lines {
             prefetch(self.next);

@@ -37,13 +37,15 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
 use pulp::Arch;
 use rayon::prelude::*;
 
 pub use convolver::Convolver;
 pub use plan::{Bind, Bound, Factor, Input, Part, Plan, Planner, Step, Total, Value};
 
-use crate::algebra::{Basis, Matrix, simd};
+use crate::algebra::{Basis, Buffer, Matrix, simd};
 use crate::corpus::WordId;
 use crate::error::Setting;
 use crate::{Error, Result};
@@ -68,8 +70,8 @@ pub trait Sink {
     /// Takes the total that `lane` has for `label`.
     fn take(&mut self, label: u32, lane: usize, spectrum: &[f32]);
 
-    /// The memory that [`Sink::take`] will write to, so that the engine can fetch it while it computes.
-    fn destination(&self, _label: u32, _lane: usize) -> Option<*const [u8]> {
+    /// The addresses that [`Sink::take`] will write to, so that the engine can fetch them while it computes.
+    fn destination(&self, _label: u32, _lane: usize) -> Option<Range<usize>> {
         None
     }
 }
@@ -104,8 +106,9 @@ trait Backend: Send + Sync {
 /// Two spectra for each word, and after them those of `Φ` and of the zero vector.
 pub struct Spectra {
     /// A row holds both spectra, and then a cache line of padding, so that rows start in different cache sets.
-    table: Matrix,
+    table: Buffer<f32>,
     width: usize,
+    words: usize,
 }
 
 /// Which of a word's spectra is meant.
@@ -118,15 +121,20 @@ enum Form {
 }
 
 impl Spectra {
+    /// The floats from one row's start to the next one's.
+    fn pitch(width: usize) -> usize {
+        2 * width + 16
+    }
+
     /// The spectrum of `factor` for a lane that holds `sentence`.
     #[inline]
     fn get(&self, form: Form, factor: Factor, sentence: Option<&&[WordId]>) -> &[f32] {
-        let zero = self.table.len() - 1;
+        let zero = self.words + 1;
         let row = match factor {
             Factor::Word(at) => sentence.and_then(|words| words.get(at as usize)).map_or(zero, |word| word.index()),
-            Factor::Placeholder => zero - 1,
+            Factor::Placeholder => self.words,
         };
-        &self.table.row(row)[form as usize * self.width..][..self.width]
+        &self.table[row * Self::pitch(self.width) + form as usize * self.width..][..self.width]
     }
 
     /// `Φ`, as a plan would emit it.
@@ -221,27 +229,29 @@ impl Engine {
 
     /// The spectra of the rows of `words`, each times its `weight`.
     pub fn weighted_spectra(&self, words: &Matrix, weight: impl Fn(usize) -> f32 + Sync) -> Spectra {
-        let (dim, width, rows) = (self.dim(), self.width(), words.len() + 1);
-        let mut table = Matrix::zeros(rows + 1, 2 * width + 16);
-        let pitch = table.width();
-        table.values_mut()[..rows * pitch].par_chunks_mut(Self::GROUP * pitch).enumerate().for_each_init(
+        let dim = self.dim();
+        let width = self.width();
+        let pitch = Spectra::pitch(width);
+        let mut table = Buffer::shared((words.len() + 2) * pitch);
+        let all_but_zero = &mut table[..(words.len() + 1) * pitch];
+        all_but_zero.par_chunks_mut(Self::GROUP * pitch).enumerate().for_each_init(
             || (self.worker(), vec![0.0; Self::GROUP * 2 * dim], vec![0.0; Self::GROUP * 2 * width]),
-            |(worker, vectors, spectra), (group, table)| {
-                let count = table.len() / pitch;
+            |(worker, vectors, spectra), (group, rows)| {
+                let count = rows.len() / pitch;
                 for (row, both) in (group * Self::GROUP..).zip(vectors.chunks_mut(2 * dim)).take(count) {
                     let (vector, weight) =
                         if row < words.len() { (words.row(row), weight(row)) } else { (self.basis.placeholder(), 1.0) };
-                    let (plain, moved) = both.split_at_mut(dim);
+                    let (plain, permuted) = both.split_at_mut(dim);
                     plain.iter_mut().zip(vector).for_each(|(out, value)| *out = weight * value);
-                    self.basis.before().apply(plain, moved);
+                    self.basis.before().apply(plain, permuted);
                 }
                 worker.forward(&vectors[..count * 2 * dim], &mut spectra[..count * 2 * width]);
-                for (row, both) in table.chunks_mut(pitch).zip(spectra.chunks(2 * width)) {
+                for (row, both) in rows.chunks_mut(pitch).zip(spectra.chunks(2 * width)) {
                     row[..2 * width].copy_from_slice(both);
                     row.iter_mut().zip(&self.scales).for_each(|(value, scale)| *value *= scale);
                 }
             },
         );
-        Spectra { table, width }
+        Spectra { table, width, words: words.len() }
     }
 }

@@ -67,7 +67,7 @@ impl Sink for Targets<'_, '_, '_, '_> {
         }
     }
 
-    fn destination(&self, position: u32, lane: usize) -> Option<*const [u8]> {
+    fn destination(&self, position: u32, lane: usize) -> Option<Range<usize>> {
         self.word(position, lane).filter(|&word| word >= CACHED_WORDS).map(|word| self.adder.destination(word))
     }
 }
