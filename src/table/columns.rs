@@ -197,7 +197,9 @@ pub(super) fn holds_numbers(records: &[Record], place: usize) -> bool {
 
 /// Whether a cell could name a column of numbers, rather than being a missing or a spoilt one of them.
 fn is_label(cell: &str) -> bool {
-    cell.starts_with(char::is_alphabetic) && !is_missing(cell) && !cell.split(' ').any(is_number)
+    cell.starts_with(char::is_alphabetic)
+        && !is_missing(cell)
+        && !cell.split(' ').any(|part| part.parse::<f64>().is_ok())
 }
 
 /// The word list of Kelly et al. (2020) has no headings: a word, its rising index, its count and its tag letters.

@@ -109,7 +109,8 @@ impl Table {
         if let Some(ragged) =
             records.iter().find(|record| separator.is_ragged(record, &first) && !wanted.is_by_number())
         {
-            let cause = format!("{} cells, but line {} has {}", ragged.cells.len(), first.line, first.cells.len());
+            let cause =
+                format!("this row has {} cells, but line {} has {}", ragged.cells.len(), first.line, first.cells.len());
             return Err(Error::line(path, ragged.line, format!("{cause}; quote any cell that holds the separator")));
         }
 

@@ -56,7 +56,11 @@ impl Separator {
             let (records, _) = separator.cut(head, wanted);
             let is_divided = |record: &&Record| match separator {
                 // `white rabbit` is one entry of a list, but `rabbit 12` has a count.
-                Self::Spaces if wanted.required() == 1 => !wanted.is_prose() && is_number(record.cell(1)),
+                Self::Spaces if wanted.required() == 1 => {
+                    !wanted.is_prose()
+                        && record.filled() > 1
+                        && (!wanted.chosen.is_empty() || record.cells.iter().any(|cell| is_number(cell)))
+                }
                 Self::Semicolon | Self::Comma if wanted.is_prose() => !record.spaced,
                 _ => record.cells.len() >= wanted.required().max(2),
             };
@@ -123,7 +127,9 @@ impl Separator {
         while reader.read_record(&mut fields).unwrap_or(false) {
             let source = &text[start.byte() as usize..reader.position().byte() as usize];
             // Lists and published tables hold bare quotation marks, which would swallow the lines after them.
-            let may_span_lines = self.is_csv() && source.matches('"').count().is_multiple_of(2);
+            let may_span_lines = self.is_csv()
+                && !fields[0].starts_with(char::from(self as u8))
+                && source.matches('"').count().is_multiple_of(2);
             if quoting && !may_span_lines && fields.as_slice().contains(['\n', '\t']) {
                 return self.fields(text, false);
             }

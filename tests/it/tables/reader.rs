@@ -61,6 +61,7 @@ fn a_column_is_never_guessed() {
         ("word,length\ndog,3\n", &TAGS),
         ("word,Wortart,length\ndog,N,3\n", &TAGS),
         ("1,the cat sat\n2,it rained\n", &[Column::SENTENCE]),
+        ("1 the\n2 of\n", &Column::WORD_LIST),
         ("rank,lemma\n1,the\n", &Column::WORD_LIST),
     ] {
         assert_mentions(&parse(text, wanted, "").expect_err(text).to_string(), &["The columns are 1 ", "`columns`"]);
@@ -113,6 +114,8 @@ fn lists_keep_every_entry() {
     assert_eq!(cells("word order\n,\n1,000\n\"\na\n1990\n", &Column::WORD_LIST, ""), "word order|,|1,000|\"|a|1990");
     assert_eq!(cells("My own list\n\nword\nice cream\nword\n", &Column::WORD_LIST, ""), "ice cream|word");
     assert_eq!(cells("\"\ta\t1\n\"\t\"\t2\n,\tb\t3\n", &RATINGS, ""), "\"+a+1|\"+\"+2|,+b+3");
+    assert_eq!(cells("\",a,1\n\",b,2\n", &RATINGS, ""), "\"+a+1|\"+b+2");
+    assert_eq!(cells("the DET\ncat N\n", &Column::WORD_LIST, "1"), "the|cat");
     let prose = "Well, the text is long; read it\n\"No, I won't\nOh, text, indeed\n\"Go,\" he said";
     assert_eq!(cells(prose, &[Column::SENTENCE], ""), prose.replace('\n', "|"));
     assert_eq!(cells("sentence\n\"a, b\"\nc,d\n", &[Column::SENTENCE], ""), "a, b|c,d");
