@@ -139,7 +139,6 @@ pub struct Columns {
     pub chosen: Vec<String>,
 }
 
-#[allow(dead_code)]
 impl Columns {
     /// Reads the `wanted` columns of the table at `path`, and says in the log which they were.
     pub fn read(&self, path: &Path, wanted: &[Column]) -> Result<crate::table::Table> {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::corpus::{UNKNOWN, Vocabulary};
 
 const ENGLISH: &str = include_str!("stop-words.txt");
+use crate::text::Rules;
 
 /// A choice of stop words.
 #[derive(Clone, Debug)]
@@ -18,6 +19,13 @@ pub enum StopWords {
 }
 
 impl StopWords {
+    /// The entries of a user's list, as `rules` spell them. An entry also stands for itself, since a treebank may hold
+    /// words that the rules would cut.
+    pub fn spelled<'a>(entries: impl IntoIterator<Item = &'a str>, rules: Rules) -> Self {
+        let spellings = |entry: &str| rules.words(entry).into_iter().chain([entry.to_owned()]);
+        Self::Listed(entries.into_iter().flat_map(spellings).collect())
+    }
+
     /// The words of `vocabulary` that are stop words, in its order.
     pub(crate) fn among(&self, vocabulary: &Vocabulary) -> Vec<String> {
         let words = vocabulary.words().iter();

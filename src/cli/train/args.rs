@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use crate::Result;
 use crate::cli::corpus::PrepareArgs;
+use crate::cli::output::Columns;
 use crate::engine::Choice;
 use crate::model::{Information, Kind, Options, StopWords};
-use crate::text::{Rules, table};
+use crate::table::Column;
+use crate::text::Rules;
 use crate::train::Request;
 
 #[derive(clap::Args)]
@@ -73,6 +75,8 @@ pub struct ModelArgs {
     /// A list of the words that neither give nor receive context [default: English function words]
     #[arg(long, value_name = "FILE")]
     stop_words: Option<PathBuf>,
+    #[command(flatten)]
+    pub columns: Columns,
     /// Take the N most frequent words as the stop words; 0 for none
     #[arg(long, value_name = "N", conflicts_with = "stop_words")]
     stop_top: Option<usize>,
@@ -131,10 +135,8 @@ impl ModelArgs {
     pub fn request(&self, rules: Rules) -> Result<Request> {
         let Self { model: kind, information, window, min_n, max_n, open, nonzeros, frequency_weight, spelling, .. } =
             *self;
-        let listed = self.stop_words.as_deref().map(table::word_set).transpose()?;
-        // An entry also stands for itself, since a treebank may hold words that the rules would cut.
-        let spellings = |entry: String| rules.words(&entry).into_iter().chain([entry]);
-        let listed = listed.map(|entries| StopWords::Listed(entries.into_iter().flat_map(spellings).collect()));
+        let list = self.stop_words.as_deref().map(|path| self.columns.read(path, &Column::WORD_LIST)).transpose()?;
+        let listed = list.map(|list| StopWords::spelled(list.rows.iter().map(|row| row.cells[0].as_str()), rules));
         let stop_words = listed.or(self.stop_top.map(StopWords::MostFrequent));
         let model =
             Options { kind, information, window, min_n, max_n, open, stop_words, nonzeros, frequency_weight, spelling };

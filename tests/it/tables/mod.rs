@@ -1,5 +1,6 @@
 //! Tables as people save them: the reader itself, and the commands that take them.
 
+mod lists;
 mod questions;
 mod reader;
 mod vectors;
