@@ -1,26 +1,28 @@
 //! `hololex report`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::output;
-use crate::atomic;
-use crate::error::{At, Result};
-use crate::report::{MARK, Report};
+use super::output::{self, Columns, Form};
+use crate::Result;
+use crate::report::{LevelScore, Report, Verdict, WordList};
+use crate::run::Run;
+use crate::table::Cell;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Make one page of the saved evaluations, with the paper's figures and findings beside them
-    #[command(after_help = "Example:\n  hololex eval pos run --tags brill-tags.tsv --save\n  \
-                            hololex report run -o report.html")]
+    /// Make one page of the saved evaluations, with learning curves, maps of words and the paper's findings
+    #[command(after_help = "Example:\n  hololex eval all run --gold gold\n  hololex report run -o report.html")]
     Report(Args),
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("columns", |columns| {
+    columns.requires("words").help("The column of those words, and one to colour them by: headings, or numbers from 1")
+}))]
 pub struct Args {
-    /// The runs' folders: models, seeds of a model, or single n-gram sizes. The first is mapped
+    /// The runs' folders: models, seeds of a model, stages of a learning curve or single n-gram sizes
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
     /// The page to write
@@ -29,55 +31,68 @@ pub struct Args {
     /// The folder for the SVG files [default: report-figures, for report.html]
     #[arg(long, value_name = "FOLDER")]
     figures: Option<PathBuf>,
-    /// Print the findings as JSON instead of a table
-    #[arg(long)]
-    json: bool,
+    /// Map these words, and not the commonest. A column headed group, category, class or condition colours them
+    #[arg(long, value_name = "FILE")]
+    words: Option<PathBuf>,
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    form: Form,
 }
 
 impl Command {
     pub fn run(self) -> Result<()> {
-        let Self::Report(Args { runs, output: page, figures, json }) = self;
-        check_destination(&page)?;
-        let folder = figures.unwrap_or_else(|| {
-            let mut name = page.file_stem().unwrap_or_default().to_owned();
-            name.push("-figures");
-            page.with_file_name(name)
-        });
-        let report = Report::new(&runs)?;
-        report.left_out.iter().for_each(|result| eprintln!("left out {result}"));
-        write_figures(&folder, &report.figures)?;
-        atomic::write(&page, |out| out.write_all(report.html.as_bytes()))?;
-        eprintln!("wrote {}, and {} figures in {}", page.display(), report.figures.len(), folder.display());
-        if json {
-            return output::json(&json!({ "findings": report.findings, "left_out": report.left_out }));
+        let Self::Report(Args { runs, output: page, figures, words, columns, form }) = self;
+        let words = words.map(|path| WordList::read(&path, &columns.chosen)).transpose()?;
+        let account = words.as_ref().and_then(|words| words.account.as_ref());
+        if let Some(account) = account {
+            eprintln!("{account}");
         }
-        let findings = report.findings.iter();
-        let rows = findings
-            .map(|finding| vec![finding.figure.to_string(), finding.verdict.label().into(), finding.claim.into()]);
-        output::table([["figure", "verdict", "finding"].map(String::from).into()].into_iter().chain(rows))
+        let runs: Vec<Run> = runs.iter().map(Run::open).collect::<Result<_>>()?;
+        let report = Report::new(&runs, words.as_ref())?;
+        for result in &report.left_out {
+            eprintln!("left out {result}");
+        }
+        let written = report.write(&page, figures.as_deref())?;
+        for figure in &written.earlier {
+            eprintln!("{} is from an earlier report, and no part of this one", figure.display());
+        }
+        eprintln!("wrote {}, and {} figures in {}", page.display(), report.figures.len(), written.folder.display());
+        if form.json {
+            let Report { scores, findings, left_out, .. } = &report;
+            let all = json!({ "scores": scores, "findings": findings, "left_out": left_out, "words": account });
+            return output::json(&all);
+        }
+        let headings = ["run", "words_read", "level", "evaluation", "gold", "items", "measure", "score", "low", "high"];
+        form.print(&headings, report.scores.iter().map(cells))?;
+        if form.dialect().is_none() {
+            print_findings(&report)?;
+        }
+        Ok(())
     }
 }
 
-fn write_figures(folder: &Path, figures: &[(String, String)]) -> Result<()> {
-    fs::create_dir_all(folder).at(folder)?;
-    figures.iter().try_for_each(|(name, _)| check_destination(&folder.join(name)))?;
-    for (name, svg) in figures {
-        atomic::write(&folder.join(name), |out| out.write_all(svg.as_bytes()))?;
+fn cells(row: &LevelScore) -> Vec<Cell<'_>> {
+    let mut cells = vec![
+        Cell::Text(&row.run),
+        row.words_read.map_or(Cell::Empty, Cell::Count),
+        Cell::Count(row.level.0.into()),
+        Cell::Text(row.evaluation),
+        Cell::Text(&row.gold),
+    ];
+    cells.extend(super::eval::score_cells(row.score));
+    cells
+}
+
+/// Prints the findings that there is data for.
+fn print_findings(report: &Report) -> Result<()> {
+    let mut rows = vec![["figure", "verdict", "finding"].map(String::from).to_vec()];
+    for finding in report.findings.iter().filter(|finding| finding.verdict != Verdict::NoData) {
+        rows.push(vec![finding.figure.to_string(), finding.verdict.label().into(), finding.claim.into()]);
     }
-    // Older figures are not removed: the user may have made something of them.
-    for entry in fs::read_dir(folder).at(folder)? {
-        let path = entry.at(folder)?.path();
-        let is_other =
-            path.extension() == Some("svg".as_ref()) && !figures.iter().any(|(name, _)| path.ends_with(name));
-        if is_other && atomic::is_marked(&path, MARK) {
-            eprintln!("{} is from an earlier report, and no part of this one", path.display());
-        }
+    if rows.len() > 1 {
+        output::line("\nThe findings of Kelly et al. (2020)")?;
+        output::table(rows)?;
     }
     Ok(())
-}
-
-/// Refuses to replace anything but an empty file or a part of an earlier report.
-fn check_destination(path: &Path) -> Result<()> {
-    let refusal = "this file is not from an earlier report; remove it, or give another name";
-    atomic::check_output(path, [], || atomic::is_marked(path, MARK), refusal)
 }

@@ -104,12 +104,12 @@ pub struct Comparison {
     pub test: Test,
 }
 
-/// The tests between each record and the one before it, where both are of one series and one folder.
+/// The tests between each record and the one before it, where both are of one series and one run.
 pub fn between_levels<'a, T: Evaluation + 'a>(records: impl IntoIterator<Item = &'a Record<T>>) -> Vec<Comparison> {
     let records: Vec<_> = records.into_iter().collect();
     let mut comparisons = Vec::new();
     for (lower, upper) in records.iter().zip(records.iter().skip(1)) {
-        if lower.series == upper.series && lower.folder == upper.folder {
+        if lower.series == upper.series && lower.run == upper.run && lower.level <= upper.level {
             for test in upper.result.tests_against(&lower.result) {
                 comparisons.push(Comparison { lower: lower.level, upper: upper.level, test });
             }

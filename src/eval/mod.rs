@@ -1,13 +1,17 @@
 //! The experiments of Kelly et al. (2020), and standard benchmarks, on trained levels.
 //!
-//! Each evaluation scores one [`Subject`] and gives a result of its own type. A [`Record`] adds where the result came
-//! from and can be saved, so that separate jobs score the levels and [`load`] and [`between_levels`] join them later.
+//! Each evaluation scores one [`Subject`] on gold data, which is read from a file or made from values, and gives a
+//! result of its own type. A [`Batch`] scores several levels on the items that all of them have. A [`Record`] adds
+//! where a result came from and can be saved, so that separate jobs score the levels, and [`load`] and
+//! [`between_levels`] join them later. [`suite`] runs all the evaluations on the published gold files.
 //!
 //! ```no_run
-//! use hololex::eval::{self, order::WordOrder};
+//! use hololex::eval::{self, Batch, pos, tagging::Tagging};
 //!
-//! let records = eval::load::<WordOrder>("run".as_ref())?;
-//! for comparison in eval::between_levels(&records) {
+//! let tags = Tagging::new("mine", [("owl", "N"), ("fox", "N"), ("ran", "V"), ("slept", "V")]);
+//! let batch = Batch::open(&["small-run", "large-run"])?;
+//! let scored = batch.score(&tags.gold, |level| pos::evaluate(level, &tags, pos::Options::default()));
+//! for comparison in eval::between_levels(&scored.collect::<Result<Vec<_>, _>>()?) {
 //!     println!("level {} against {}: p = {}", comparison.upper, comparison.lower, comparison.test.p);
 //! }
 //! # Ok::<(), hololex::Error>(())

@@ -196,7 +196,7 @@ pub fn evaluate(level: &Subject, below: &Subject, tagging: Option<&Tagging>, opt
         };
         Direction { matches: chances.iter().flatten().map(tally).collect(), pairs }
     });
-    let below_digest = below.file.memory_digest().into();
+    let below_digest = below.level.memory_digest().into();
     let below = below.header().settings.level;
     Ok(Pairs { options, below, below_digest, min_count, words: upper.len(), left_out, rising, falling })
 }

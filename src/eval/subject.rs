@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -15,12 +15,14 @@ use crate::{Error, Result};
 /// A level with its memory vectors, each scaled to length one.
 pub struct Subject {
     /// The level.
-    pub file: Level,
+    pub level: Level,
+    /// What the level's run is called in a batch.
+    pub(super) run: String,
     units: Matrix,
     /// For each row, whether its values differ. A constant row, such as one of zeros, says nothing about its word.
     varies: Vec<bool>,
     /// The levels that must have a word too, for it to be scored.
-    peers: Vec<Header>,
+    pub(super) peers: Vec<Arc<Header>>,
     /// A digest of their vocabularies.
     pub(super) common: Option<String>,
 }
@@ -46,18 +48,12 @@ impl fmt::Display for Lack {
 }
 
 impl Subject {
-    /// Reads a level file.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let file = Level::open(path)?;
-        let mut units = file.memory()?;
+    /// Takes the vectors of a level, which may be in a file or in memory.
+    pub fn new(level: &Level) -> Result<Self> {
+        let mut units = level.memory()?;
         let scale = |row: &mut [f32]| row.iter().any(|&value| value != row[0]) && vector::normalize(row);
         let varies = units.par_rows_mut().map(scale).collect();
-        Ok(Self { file, units, varies, peers: Vec::new(), common: None })
-    }
-
-    /// The same level, without the words that any of `peers` lacks.
-    pub(super) fn among(self, peers: Vec<Header>, common: Option<String>) -> Self {
-        Self { peers, common, ..self }
+        Ok(Self { level: level.clone(), run: String::new(), units, varies, peers: Vec::new(), common: None })
     }
 
     /// Whether each peer has `word`, in a row that `fits`.
@@ -74,11 +70,11 @@ impl Subject {
     pub(super) fn fewest_tokens(&self) -> u64 {
         let tokens = |header: &Header| header.vocabulary.counts().iter().sum();
         let counted = self.peers.iter().filter(|peer| peer.settings.counted);
-        counted.map(tokens).min().unwrap_or_else(|| tokens(self.header()))
+        counted.map(|peer| tokens(peer)).min().unwrap_or_else(|| tokens(self.header()))
     }
 
     pub(super) fn header(&self) -> &Header {
-        &self.file.header
+        &self.level.header
     }
 
     pub(super) fn word(&self, id: WordId) -> &str {
@@ -102,14 +98,7 @@ impl Subject {
     /// The row of a gold word that was seen at least `min_count` times.
     pub(super) fn find(&self, text: &str, min_count: u64) -> Result<WordId, Lack> {
         let id = self.header().find(text).ok_or(Lack::Absent)?;
-        // The tokenizer would make `s` of the clitic `'s`, and `a` of the list item `a.`, but those are other words.
-        let marks = |word: &str| {
-            let is_mark = |letter: char| letter.is_ascii_punctuation() || matches!(letter, '‘' | '’');
-            [word.starts_with(is_mark), word.ends_with(is_mark)]
-        };
-        if marks(text) != marks(self.word(id)) {
-            Err(Lack::Absent)
-        } else if !self.header().usable(id, min_count) {
+        if !self.header().usable(id, min_count) {
             Err(Lack::Rare(min_count))
         } else if !self.varies[id.index()] {
             Err(Lack::Constant)
@@ -125,9 +114,14 @@ impl Subject {
         words.iter().map(|word| self.find(word, 1).map_err(|lack| left_out.note(lack, word)).ok()).collect()
     }
 
+    /// An error that names the level.
+    pub(super) fn fault(&self, cause: impl fmt::Display) -> Error {
+        Error::file(self.level.path(), cause)
+    }
+
     /// The error for a level that leaves too little to score, with the reasons.
     pub(super) fn too_few(&self, what: &str, left_out: &LeftOut) -> Error {
-        Error::file(self.file.path(), format!("{what}; {left_out}"))
+        self.fault(format!("{what}; {left_out}"))
     }
 }
 
@@ -164,10 +158,10 @@ impl LeftOut {
     /// Counts one more item.
     pub(super) fn note(&mut self, reason: impl fmt::Display, example: &str) {
         let reason = reason.to_string();
-        let at = self.0.iter().position(|omission| omission.reason == reason).unwrap_or_else(|| {
+        let at = self.0.iter().position(|omission| omission.reason == reason).unwrap_or(self.0.len());
+        if at == self.0.len() {
             self.0.push(Omission { reason, count: 0, examples: Vec::new() });
-            self.0.len() - 1
-        });
+        }
         let Omission { count, examples, .. } = &mut self.0[at];
         *count += 1;
         if examples.len() < 4 && !examples.iter().any(|known| known == example) {
@@ -179,9 +173,10 @@ impl LeftOut {
 impl fmt::Display for LeftOut {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} left out", self.count())?;
-        self.0.iter().try_for_each(|Omission { reason, count, examples }| {
+        for Omission { reason, count, examples } in &self.0 {
             let examples: Vec<_> = examples.iter().map(|example| format!("{example:?}")).collect();
-            write!(f, "\n  {count}: {reason}, such as {}", examples.join(", "))
-        })
+            write!(f, "\n  {count}: {reason}, such as {}", examples.join(", "))?;
+        }
+        Ok(())
     }
 }

@@ -7,14 +7,14 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::analogy::{self, Questions};
-use super::batch::level_below;
+use super::batch::{layout_around, level_below};
 use super::exemplar::{self, ExemplarSource, Sentences};
 use super::similarity::{self, Ratings};
 use super::tagging::Tagging;
 use super::{Batch, Evaluation, Gold, Record, Score, Subject, order, pairs, pos, sentence, types};
-use crate::archive::{LevelNumber, level_path};
-use crate::atomic::folder_of;
+use crate::archive::{Level, LevelNumber};
 use crate::corpus::Corpus;
+use crate::run::Run;
 use crate::{Error, Result, Setting};
 
 /// An evaluation.
@@ -138,15 +138,15 @@ pub struct Saved {
 }
 
 /// Scores a level, and saves the result.
-type Scorer = Box<dyn Fn(&Subject) -> Result<Saved>>;
+type Scorer = Box<dyn Fn(&Run, &Subject) -> Result<Saved>>;
 
-fn scorer<T: Evaluation>(gold: Gold, evaluate: impl Fn(&Subject) -> Result<T> + 'static) -> (Gold, Scorer) {
+fn scorer<T: Evaluation>(gold: Gold, evaluate: impl Fn(&Run, &Subject) -> Result<T> + 'static) -> (Gold, Scorer) {
     let described = gold.clone();
-    let score = move |level: &Subject| {
-        let record = Record::new(level, &gold, evaluate(level)?);
+    let score = move |run: &Run, level: &Subject| {
+        let record = Record::new(level, &gold, evaluate(run, level)?);
         Ok(Saved {
             saved: record.save()?.display().to_string(),
-            file: level.file.path().display().to_string(),
+            file: level.level.path().display().to_string(),
             level: record.level,
             evaluation: T::NAME,
             score: record.result.score(),
@@ -178,20 +178,22 @@ impl Suite {
             }
         }
         // Levels are the outer loop, so that each is read once.
-        for level in batch.levels() {
-            let subject = batch.subject(level)?;
+        for (run, level) in batch.levels() {
+            let subject = batch.subject(run, level)?;
             let name = level.path().display();
             for (task, scorer) in &scorers {
-                if task.kind == Kind::Pairs && !has_trained_level_below(&subject) {
+                if task.kind == Kind::Pairs && !has_trained_level_below(level) {
                     continue;
                 }
                 if task.kind == Kind::Sentence
                     && let Some(word) = sentence::CHOMSKY[0].split(' ').find(|word| subject.find(word, 1).is_err())
                 {
-                    observe(Event::Skipped(format!("{task}: {name} lacks the word {word:?}")));
+                    observe(Event::Skipped(format!(
+                        "{task}: {name}, or a level scored with it, lacks the word {word:?}"
+                    )));
                     continue;
                 }
-                observe(match scorer(&subject) {
+                observe(match scorer(run, &subject) {
                     Ok(saved) => Event::Saved(saved),
                     Err(error) => Event::Failed(format!("{name}: {task}: {error}")),
                 });
@@ -218,9 +220,10 @@ impl Suite {
 }
 
 /// Changes from level 0, which is random, say nothing.
-fn has_trained_level_below(level: &Subject) -> bool {
-    let number = level.header().settings.level.0;
-    number >= 2 && level_path(folder_of(level.file.path()), LevelNumber(number - 1)).exists()
+fn has_trained_level_below(level: &Level) -> bool {
+    let number = level.header.settings.level.0;
+    let is_there = layout_around(level).is_some_and(|run| run.level(LevelNumber(number.saturating_sub(1))).exists());
+    number >= 2 && level.header.settings.model.is_trained() && is_there
 }
 
 /// Reads the data of one task.
@@ -228,39 +231,42 @@ fn read(kind: Kind, file: &Path, corpus: &Path) -> Result<(Gold, Scorer)> {
     Ok(match kind {
         Kind::Pos => {
             let tags = Tagging::read_tags(file, &[], false)?;
-            scorer(tags.gold.clone(), move |level| pos::evaluate(level, &tags, pos::Options::default()))
+            scorer(tags.gold.clone(), move |_, level| pos::evaluate(level, &tags, pos::Options::default()))
         }
         Kind::Pairs => {
             let tags = Tagging::read_tags(file, &[], false)?;
-            scorer(tags.gold.clone(), move |level| {
-                pairs::evaluate(level, &level_below(&level.file)?, Some(&tags), pairs::Options::default())
+            scorer(tags.gold.clone(), move |run, level| {
+                let below = Subject::new(&level_below(run, &level.level)?)?;
+                pairs::evaluate(level, &below, Some(&tags), pairs::Options::default())
             })
         }
         Kind::Types => {
             let counts = Tagging::read_types(file, &[])?;
-            scorer(counts.gold.clone(), move |level| types::evaluate(level, &counts, types::Options::default(), true))
+            scorer(counts.gold.clone(), move |_, level| {
+                types::evaluate(level, &counts, types::Options::default(), true)
+            })
         }
         Kind::Order => {
             let tests = Sentences::read(file, &[])?;
             let source = ExemplarSource::corpus(Corpus::open(corpus)?, None);
-            scorer(tests.gold.clone(), move |level| {
+            scorer(tests.gold.clone(), move |_, level| {
                 order::evaluate(level, &tests, &source, exemplar::Options::default())
             })
         }
         Kind::Sentence => {
             let sentences = sentence::chomsky();
             let source = ExemplarSource::corpus(Corpus::open(corpus)?, None);
-            scorer(sentences.gold.clone(), move |level| {
+            scorer(sentences.gold.clone(), move |_, level| {
                 sentence::evaluate(level, &sentences, &source, exemplar::Options::default())
             })
         }
         Kind::Similarity => {
             let ratings = Ratings::read(file, &[])?;
-            scorer(ratings.gold.clone(), move |level| similarity::evaluate(level, &ratings))
+            scorer(ratings.gold.clone(), move |_, level| similarity::evaluate(level, &ratings))
         }
         Kind::Analogy => {
             let questions = Questions::read(file, &[])?;
-            scorer(questions.gold.clone(), move |level| {
+            scorer(questions.gold.clone(), move |_, level| {
                 analogy::evaluate(level, &questions, analogy::Options::default())
             })
         }

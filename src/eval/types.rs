@@ -11,7 +11,7 @@ use super::tagging::{Counts, Tagging};
 use super::{Evaluation, LeftOut, Score, Subject, stats};
 use crate::algebra::{Buffer, Matrix, dot_rows};
 use crate::corpus::WordId;
-use crate::{Error, Result, Setting};
+use crate::{Result, Setting};
 
 /// The most words that can be compared. Their pairs take 6.4 GB.
 pub const MAX_WORDS: usize = 40_000;
@@ -132,7 +132,7 @@ pub fn evaluate(level: &Subject, tagging: &Tagging, options: Options, per_word: 
     if words > MAX_WORDS {
         let floor = Setting("min_count");
         let cause = format!("{words} words have types, but at most {MAX_WORDS} can be compared; raise {floor}");
-        return Err(Error::file(level.file.path(), cause));
+        return Err(level.fault(cause));
     }
     let units = level.gather(&ids);
     let profiles = Profiles::new(&counts);

@@ -3,7 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::Finding;
+use super::numbers::compact;
 use crate::eval::stats::Estimate;
+
+/// All that the page shows.
+pub struct Page {
+    pub title: String,
+    /// The saved results that were not used.
+    pub left_out: Vec<String>,
+    /// The sections on the runs themselves.
+    pub own: Vec<Section>,
+    /// The paper's figures, if they apply to any run.
+    pub replication: Vec<Section>,
+    pub settings: Section,
+}
 
 /// One figure of the paper, or another part of the page.
 #[derive(Default)]
@@ -12,6 +25,8 @@ pub struct Section {
     pub id: &'static str,
     pub title: &'static str,
     pub about: &'static str,
+    /// Tables that are always shown.
+    pub tables: Vec<Table>,
     pub figures: Vec<Figure>,
     /// Tables that are folded away under the figures.
     pub details: Vec<Table>,
@@ -80,7 +95,7 @@ pub struct Series {
     /// A place in the palette. Without one it is grey.
     pub colour: Option<usize>,
     /// By position along the axis, such as the level.
-    pub values: BTreeMap<u32, Value>,
+    pub values: BTreeMap<u64, Value>,
 }
 
 pub struct Panel {
@@ -104,7 +119,7 @@ impl Panel {
     }
 
     /// The positions that have a value.
-    pub fn positions(&self) -> BTreeSet<u32> {
+    pub fn positions(&self) -> BTreeSet<u64> {
         self.series.iter().flat_map(|series| series.values.keys().copied()).collect()
     }
 }
@@ -123,11 +138,14 @@ pub enum Marks {
 pub struct Axis {
     pub title: &'static str,
     /// The name of a position.
-    pub tick: fn(u32) -> String,
+    pub tick: fn(u64) -> String,
+    /// Whether positions stand as far apart as their logarithms, or at equal steps.
+    pub logarithmic: bool,
 }
 
 impl Axis {
-    pub const LEVELS: Self = Self { title: "", tick: |level| format!("Level {level}") };
+    pub const LEVELS: Self = Self { title: "", tick: |level| format!("Level {level}"), logarithmic: false };
+    pub const WORDS_READ: Self = Self { title: "words read", tick: compact, logarithmic: true };
 }
 
 /// The numbers of a chart, which its table shows too.
@@ -145,11 +163,4 @@ impl Values {
         let mut seen = BTreeSet::new();
         self.panels.iter().flat_map(|panel| &panel.series).filter(|series| seen.insert(&series.name)).collect()
     }
-}
-
-/// A whole number, with commas between the thousands.
-pub fn thousands(number: impl ToString) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
 }

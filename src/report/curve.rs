@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::content::{Series, Value};
+use super::content::{Axis, Series, Value};
 use super::finding::{Check, Difference, Expect};
+use super::models::{Fields, fields};
 use super::runs::{Entry, Runs};
 use crate::eval::{Evaluation, Record};
 
@@ -17,29 +18,35 @@ pub struct Measure<T> {
 /// Results along an axis. Each point has one for each seed.
 pub struct Curve<'a, T> {
     pub name: String,
-    pub colour: usize,
-    pub points: BTreeMap<u32, Vec<&'a Record<T>>>,
+    /// A place in the palette. Without one it is grey.
+    pub colour: Option<usize>,
+    pub points: BTreeMap<u64, Vec<&'a Record<T>>>,
 }
 
 impl<'a, T: Evaluation> Curve<'a, T> {
     /// The curve called `name` among `curves`, which is added if need be.
-    pub fn among<'b>(curves: &'b mut Vec<Self>, name: &str, colour: usize) -> &'b mut Self {
-        let at = curves.iter().position(|curve| curve.name == name).unwrap_or_else(|| {
+    pub fn among<'b>(curves: &'b mut Vec<Self>, name: &str, colour: Option<usize>) -> &'b mut Self {
+        let at = curves.iter().position(|curve| curve.name == name).unwrap_or(curves.len());
+        if at == curves.len() {
             curves.push(Self { name: name.into(), colour, points: BTreeMap::new() });
-            curves.len() - 1
-        });
+        }
         &mut curves[at]
     }
 
+    /// The curve of one level among `curves`. Level 0 is the grey baseline.
+    pub fn of_level(curves: &mut Vec<Self>, level: u64) -> &mut Self {
+        Self::among(curves, &(Axis::LEVELS.tick)(level), (level as usize).checked_sub(1))
+    }
+
     /// Adds a result, unless the point has one of its seed.
-    pub fn add(&mut self, at: u32, record: &'a Record<T>) {
+    pub fn add(&mut self, at: u64, record: &'a Record<T>) {
         let seeds = self.points.entry(at).or_default();
         if seeds.iter().all(|known| known.settings.seed != record.settings.seed) {
             seeds.push(record);
         }
     }
 
-    pub fn at(&self, at: u32) -> &[&'a Record<T>] {
+    pub fn at(&self, at: u64) -> &[&'a Record<T>] {
         self.points.get(&at).map_or(&[], Vec::as_slice)
     }
 
@@ -52,13 +59,8 @@ impl<'a, T: Evaluation> Curve<'a, T> {
         self.records().next().expect("a curve is made for a result")
     }
 
-    /// The paper's findings are about HHM alone.
-    pub fn is_hhm(&self) -> bool {
-        matches!(self.first().settings.model, crate::model::Model::Hhm(_))
-    }
-
     /// The seeds' pooled value at each point that has one.
-    pub fn values(&self, value: impl Fn(&T) -> Option<Value>) -> BTreeMap<u32, Value> {
+    pub fn values(&self, value: impl Fn(&T) -> Option<Value>) -> BTreeMap<u64, Value> {
         let pool = |seeds: &[&Record<T>]| {
             Value::pool(&seeds.iter().filter_map(|record| value(&record.result)).collect::<Vec<_>>())
         };
@@ -70,7 +72,7 @@ impl<T: Evaluation> Measure<T> {
     pub fn series(&self, curves: &[Curve<T>]) -> Vec<Series> {
         let series = |curve: &Curve<T>| {
             let values = curve.values(|result| Some((self.value)(result)));
-            Series { name: curve.name.clone(), colour: Some(curve.colour), values }
+            Series { name: curve.name.clone(), colour: curve.colour, values }
         };
         curves.iter().map(series).collect()
     }
@@ -87,14 +89,14 @@ impl<T: Evaluation> Measure<T> {
     }
 
     /// Checks `level` against the one below, in each model but `except`.
-    pub fn step(&self, groups: &[Group<T>], level: u32, expect: Expect, except: &str) -> Vec<Check> {
+    pub fn step(&self, groups: &[Group<T>], level: u64, expect: Expect, except: &str) -> Vec<Check> {
         check_each(groups, expect, |curve| {
             self.difference(curve.at(level), curve.at(level - 1)).filter(|_| curve.name != except)
         })
     }
 
     /// Checks that the model called `name` beats the best of the paper's other models at `level`.
-    pub fn leads(&self, group: &Group<T>, name: &str, level: u32) -> Option<Check> {
+    pub fn leads(&self, group: &Group<T>, name: &str, level: u64) -> Option<Check> {
         let leader = group.curves.iter().find(|curve| curve.name == name)?;
         let is_rival =
             |curve: &&Curve<T>| curve.name != name && super::paper::MODELS.iter().any(|model| model.name == curve.name);
@@ -108,7 +110,7 @@ impl<T: Evaluation> Measure<T> {
 
 /// The curves that were scored on the same data with the same settings.
 pub struct Group<'a, T> {
-    /// The gold file, and the series too if the file was used in several ways.
+    /// The gold file, and how it was used if that was in several ways.
     pub name: String,
     pub curves: Vec<Curve<'a, T>>,
 }
@@ -117,22 +119,67 @@ impl<'a, T: Evaluation> Group<'a, T> {
     /// A group for each series, of curves over levels.
     pub fn by_level(runs: &Runs, entries: &'a [Entry<T>]) -> Vec<Self> {
         let mut groups = BTreeMap::<&str, Self>::new();
-        for Entry { model, record, .. } in entries.iter().filter(|entry| !runs.in_sweep(entry.model)) {
-            let group = groups.entry(&record.series).or_insert_with(|| Self::new(entries, record));
-            let model = &runs.models[*model];
-            Curve::among(&mut group.curves, &model.name, model.colour).add(record.level.0, record);
+        for entry in entries.iter().filter(|entry| !runs.in_sweep(entry.model)) {
+            let group = groups.entry(&entry.record.series).or_insert_with(|| Self::new(runs, entries, entry));
+            let model = &runs.models[entry.model];
+            let curve = Curve::among(&mut group.curves, &model.name, Some(model.colour));
+            curve.add(entry.record.level.0.into(), &entry.record);
         }
-        let mut groups: Vec<Self> = groups.into_values().collect();
+        Self::sorted(groups.into_values())
+    }
+
+    /// A group for each series and learning curve, in which each level has a curve over the number of words read.
+    pub fn by_words_read(runs: &Runs, entries: &'a [Entry<T>]) -> Vec<Self> {
+        let mut groups = BTreeMap::<(&str, Fields), Self>::new();
+        for entry in entries {
+            let model = &runs.models[entry.model];
+            let Some(tokens) = model.tokens else { continue };
+            let group = groups.entry((&entry.record.series, model.curve())).or_insert_with(|| {
+                let mut group = Self::new(runs, entries, entry);
+                if runs.models.iter().any(|other| other.curve() != model.curve()) {
+                    group.name += &format!(", {}", model.description);
+                }
+                group
+            });
+            Curve::of_level(&mut group.curves, entry.record.level.0.into()).add(tokens, &entry.record);
+        }
+        Self::sorted(groups.into_values().filter(|group| group.curves.iter().any(|curve| curve.points.len() > 1)))
+    }
+
+    fn sorted(groups: impl Iterator<Item = Self>) -> Vec<Self> {
+        let mut groups: Vec<Self> = groups.collect();
         groups.sort_by_key(|group| group.name.to_lowercase());
-        groups.iter_mut().for_each(|group| group.curves.sort_by_key(|curve| curve.colour));
+        for group in &mut groups {
+            group.curves.sort_by_key(|curve| curve.colour);
+        }
         groups
     }
 
-    /// An empty group for the series of `record`, which is one of `entries`.
-    pub fn new(entries: &[Entry<T>], record: &Record<T>) -> Self {
-        let Record { gold, series, .. } = record;
-        let shared = entries.iter().any(|other| other.record.gold.name == gold.name && other.record.series != *series);
-        Self { name: if shared { format!("{} ({series})", gold.name) } else { gold.name.clone() }, curves: Vec::new() }
+    /// An empty group for the series of `entry`, named by what tells it from the others among `entries`.
+    pub fn new(runs: &Runs, entries: &[Entry<T>], entry: &Entry<T>) -> Self {
+        let usage = |entry: &Entry<T>| {
+            let mut usage = fields(&entry.record.result.options());
+            usage.retain(|name, _| !name.ends_with("_digest"));
+            usage.extend(entry.record.common.as_ref().map(|_| ("on common".into(), "words".into())));
+            usage
+        };
+        let Record { gold, series, .. } = &entry.record;
+        let is_rival = |other: &&Entry<T>| other.record.gold.name == gold.name && other.record.series != *series;
+        let rivals = || entries.iter().filter(is_rival);
+        let own = usage(entry);
+        let mut name = gold.name.clone();
+        for (setting, value) in &own {
+            if rivals().any(|rival| usage(rival).get(setting) != Some(value)) {
+                name += &format!(", {} {value}", setting.replace('_', " "));
+            }
+        }
+        let twins: Vec<&Entry<T>> = rivals().filter(|rival| usage(rival) == own).collect();
+        if twins.iter().any(|twin| twin.model == entry.model) {
+            name += &format!(" (series {series})");
+        } else if !twins.is_empty() {
+            name += &format!(" ({})", runs.models[entry.model].label());
+        }
+        Self { name, curves: Vec::new() }
     }
 
     pub fn first(&self) -> &'a Record<T> {
@@ -140,7 +187,7 @@ impl<'a, T: Evaluation> Group<'a, T> {
     }
 }
 
-/// Checks a difference in each HHM that has it.
+/// Checks a difference in each model that has it.
 pub fn check_each<T: Evaluation>(
     groups: &[Group<T>],
     expect: Expect,
@@ -148,9 +195,9 @@ pub fn check_each<T: Evaluation>(
 ) -> Vec<Check> {
     let mut checks = Vec::new();
     for group in groups {
-        for curve in group.curves.iter().filter(|curve| curve.is_hhm()) {
-            checks
-                .extend(difference(curve).map(|found| found.check(format!("{}, {}", curve.name, group.name), expect)));
+        for curve in &group.curves {
+            let subject = format!("{}, {}", curve.name, group.name);
+            checks.extend(difference(curve).map(|found| found.check(subject, expect)));
         }
     }
     checks

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::content::thousands;
+use super::numbers::thousands;
 use crate::eval::stats::{self, Estimate};
 use crate::eval::{Over, Test};
 
@@ -74,10 +74,14 @@ pub struct Finding {
 impl Finding {
     pub(super) fn new(figure: u8, claim: &'static str, checks: impl IntoIterator<Item = Check>) -> Self {
         let checks: Vec<Check> = checks.into_iter().collect();
-        let join = |a: Verdict, b: Verdict| match a.untested() == b.untested() {
-            _ if a == b => a,
-            true => a.untested(),
-            false => Verdict::Mixed,
+        let join = |a: Verdict, b: Verdict| {
+            if a == b {
+                a
+            } else if a.untested() == b.untested() {
+                a.untested()
+            } else {
+                Verdict::Mixed
+            }
         };
         let verdict = checks.iter().map(|check| check.verdict).reduce(join).unwrap_or(Verdict::NoData);
         Self { figure, claim, verdict, checks }
@@ -93,7 +97,7 @@ pub struct Check {
     pub verdict: Verdict,
     /// The first value less the second.
     pub difference: f64,
-    /// The largest p of its tests.
+    /// The largest p of those of its tests that have cases enough to be significant.
     pub p: Option<f64>,
     /// The values and the tests, in words.
     pub evidence: String,
@@ -108,22 +112,44 @@ pub(super) enum Expect {
 
 /// The outcome of a two-sided test.
 pub(super) struct Significance {
-    pub p: f64,
-    pub n: usize,
+    p: f64,
+    /// The p of the most extreme outcome that so many cases could have.
+    least_p: f64,
+    n: usize,
     /// What there were `n` of.
-    pub cases: &'static str,
+    cases: &'static str,
+}
+
+impl Significance {
+    /// Of a paired permutation test. Two of its `2ⁿ` patterns are as extreme as any, so it needs six cases.
+    pub fn of_permutations(p: f64, n: usize, over: Over) -> Self {
+        let cases = if over == Over::Samples { "samples" } else { "items" };
+        Self { p, least_p: 2.0 * 0.5f64.powf(n as f64), n, cases }
+    }
+
+    /// Of a binomial test of `n` pairs against `chance`.
+    pub fn of_pairs(p: f64, n: usize, chance: f64) -> Self {
+        let least_p = stats::binomial_test(0, n, chance).min(stats::binomial_test(n, n, chance));
+        Self { p, least_p, n, cases: "pairs" }
+    }
+
+    /// A test that could not have been significant says nothing by failing to be.
+    fn can_decide(&self) -> bool {
+        self.least_p < SIGNIFICANT
+    }
 }
 
 impl From<Test> for Significance {
     fn from(test: Test) -> Self {
-        Self { p: test.p, n: test.n, cases: if test.over == Over::Samples { "samples" } else { "items" } }
+        Self::of_permutations(test.p, test.n, test.over)
     }
 }
 
 impl std::fmt::Display for Significance {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let p = if self.p < 0.001 { "< 0.001".into() } else { format!("= {:.3}", self.p) };
-        write!(f, "p {p} over {} {}", thousands(self.n), self.cases)
+        let note = if self.can_decide() { "" } else { " (too few to decide)" };
+        write!(f, "p {p} over {} {}{note}", thousands(self.n), self.cases)
     }
 }
 
@@ -144,8 +170,10 @@ impl Difference {
         };
         // Seeds that all give the same difference have no spread to test it against.
         let p = (error > 1e-12).then(|| StudentsT::new(0.0, 1.0, n as f64 - 1.0).ok()).flatten();
-        let tests = p.map(|law| Significance { p: 2.0 * law.sf((mean / error).abs()), n, cases: "seeds" });
-        let [this, that] = [each(|seed| seed.this), each(|seed| seed.that)].map(|values| stats::mean(&values));
+        let tests =
+            p.map(|law| Significance { p: 2.0 * law.sf((mean / error).abs()), least_p: 0.0, n, cases: "seeds" });
+        let this = stats::mean(&each(|seed| seed.this));
+        let that = stats::mean(&each(|seed| seed.that));
         Some(Self { this, that, tests: tests.into_iter().collect() })
     }
 
@@ -159,7 +187,7 @@ impl Difference {
             Expect::Lower => self.size() < 0.0,
         };
         let direction = if agrees { Verdict::Holds } else { Verdict::Fails };
-        let p = self.tests.iter().map(|test| test.p).reduce(f64::max);
+        let p = self.tests.iter().filter(|test| test.can_decide()).map(|test| test.p).reduce(f64::max);
         let verdict = match p {
             None => direction.untested(),
             Some(p) if p < SIGNIFICANT => direction,
@@ -168,5 +196,23 @@ impl Difference {
         let tests: String = self.tests.iter().map(|test| format!(", {test}")).collect();
         let evidence = format!("{:.3} against {:.3}{tests}", self.this, self.that);
         Check { subject, verdict, difference: self.size(), p, evidence }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn verdict(tests: &[(f64, usize)]) -> Verdict {
+        let tests = tests.iter().map(|&(p, n)| Significance::of_permutations(p, n, Over::Samples)).collect();
+        Difference { this: 0.6, that: 0.4, tests }.check(String::new(), Expect::Higher).verdict
+    }
+
+    #[test]
+    fn a_test_of_too_few_cases_does_not_decide() {
+        assert_eq!(verdict(&[(0.0625, 5), (0.001, 200)]), Verdict::Holds);
+        assert_eq!(verdict(&[(0.0625, 6), (0.001, 200)]), Verdict::NotConfirmed);
+        assert_eq!(verdict(&[(0.0625, 5), (0.3, 200)]), Verdict::NotConfirmed);
+        assert_eq!(verdict(&[(0.0625, 5)]), Verdict::HoldsUntested);
     }
 }

@@ -2,62 +2,50 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::MARK;
-use super::content::{Figure, Section, Table, Value, Values, thousands};
+use super::content::{Figure, Page, Section, Table, Value, Values};
 use super::finding::{Finding, Verdict};
-use super::runs::Runs;
+
+/// Stands near the top of every file of a report, and tells it from files that must not be replaced.
+pub const MARK: &str = "<!-- made by hololex report -->";
 
 /// A table of up to this many rows starts unfolded.
 const SHORT: usize = 8;
 
-pub fn render(runs: &Runs, sections: &[Section]) -> String {
-    let page = html! {
+pub fn render(page: &Page) -> String {
+    let markup = html! {
         (DOCTYPE) (PreEscaped(MARK))
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "hololex report: " (runs.runs[0].folder.display()) }
+                title { "hololex report: " (page.title) }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
-                (header(runs, sections))
-                (summary(sections))
-                @for part in sections { (section(part)) }
-                footer {
-                    "Made by hololex " (env!("CARGO_PKG_VERSION")) ". The published values are from Kelly, Ghafurian, \
-                     West and Reitter (2020), " cite { "Indirect associations in learning semantic and syntactic \
-                     lexical relationships" } ", and the authors' data in ecphory/Indirect-Associations on GitHub."
-                }
+                (header(page))
+                @for part in &page.own { (section(part)) }
+                @if !page.replication.is_empty() { (replication(&page.replication)) }
+                (section(&page.settings))
+                footer { "Made by hololex " (env!("CARGO_PKG_VERSION")) "." }
             }
         }
     };
-    page.into_string()
+    markup.into_string()
 }
 
-fn header(runs: &Runs, sections: &[Section]) -> Markup {
+fn header(page: &Page) -> Markup {
     html! {
         header {
-            h1 { "Indirect associations, level by level" }
-            p.lead {
-                "The experiments of Kelly et al. (2020) on "
-                code { (runs.main().unwrap_or(&runs.runs[0]).folder.display()) }
-                @if let Some(level) = runs.main().map(|run| &run.levels[0]) {
-                    " (" (runs.models[level.model].name) ", "
-                    @if level.settings.counted { (thousands(level.tokens)) " tokens, " }
-                    (thousands(level.words)) " words, " (thousands(level.settings.dim.get())) " dimensions)"
-                }
-                @match runs.runs.len() { 1 => {}, 2 => { " and one more run" }, n => { " and " (n - 1) " more runs" } }
-                ". The paper's corpus has 145 million tokens of novels, so compare patterns before heights."
-            }
+            h1 { "Report on " (page.title) }
             nav {
-                a href="#findings" { "Findings" }
-                @for part in sections { a href={ "#" (part.id) } { (part.title.split('.').next().unwrap_or_default()) } }
+                @for part in &page.own { a href={ "#" (part.id) } { (part.title) } }
+                @if !page.replication.is_empty() { a href="#findings" { "Replication" } }
+                a href={ "#" (page.settings.id) } { (page.settings.title) }
             }
-            @if !runs.left_out.is_empty() {
+            @if !page.left_out.is_empty() {
                 div.warning {
                     strong { "These saved results were left out." }
-                    ul { @for result in &runs.left_out { li { (result) } } }
+                    ul { @for result in &page.left_out { li { (result) } } }
                 }
             }
         }
@@ -79,24 +67,34 @@ fn badge(verdict: Verdict) -> Markup {
     html! { span class={ "badge " (tone(verdict)) } { (verdict.label()) } }
 }
 
-fn summary(sections: &[Section]) -> Markup {
+/// The paper's findings and figures. Those with no data are folded away.
+fn replication(sections: &[Section]) -> Markup {
+    let has_data = |section: &&Section| !section.figures.is_empty();
+    let lacking: Vec<&Section> = sections.iter().filter(|section| !has_data(section)).collect();
     let findings: Vec<&Finding> = sections.iter().flat_map(|section| &section.findings).collect();
     let count = |verdict| findings.iter().filter(|finding| finding.verdict == verdict).count();
     html! {
         section #findings {
-            h2 { "Which of the paper's findings hold here" }
+            h2 { "Replication of Kelly et al. (2020)" }
+            p.about {
+                "Which findings of " cite { "Indirect associations in learning semantic and syntactic lexical \
+                relationships" } ", by Kelly, Ghafurian, West and Reitter, hold for the runs of HHM? Of a learning \
+                curve, only the last stage counts. The published values are from the authors' data in \
+                ecphory/Indirect-Associations on GitHub. Their corpus has 145 million tokens of novels, so compare \
+                patterns before heights."
+            }
             p.tally { @for verdict in Verdict::ALL { @if count(verdict) > 0 {
                 span { b { (count(verdict)) } (badge(verdict)) }
             } } }
             p.about {
                 "A finding holds if the difference has the paper's direction and p < 0.05 in each of its tests, and \
-                 does not hold if it is as clearly the other way. Otherwise it is not confirmed. Where there is no \
-                 test, the direction alone decides. The tests are two-sided, and not corrected for their number. \
-                 The evidence is under each figure."
+                 does not hold if it is as clearly the other way. Otherwise it is not confirmed. A test with too few \
+                 cases to reach 0.05 does not count, and where there is no test, the direction alone decides. The \
+                 tests are two-sided, and not corrected for their number. The evidence is under each figure."
             }
             table.findings {
                 tr { th { "Figure" } th { "The paper finds" } th { "On this data" } }
-                @for finding in &findings {
+                @for finding in findings.iter().filter(|finding| finding.verdict != Verdict::NoData) {
                     tr {
                         td { a href={ "#figure-" (finding.figure) } { (finding.figure) } }
                         td { (finding.claim) }
@@ -104,24 +102,35 @@ fn summary(sections: &[Section]) -> Markup {
                     }
                 }
             }
+            @if !lacking.is_empty() {
+                details {
+                    summary { "Figures with no data, and the commands that would supply it" }
+                    @for part in lacking { div.missing { (part.title) pre { (part.supply) } } }
+                }
+            }
+            @for part in sections.iter().filter(has_data) { (section(part)) }
         }
     }
 }
 
 fn section(section: &Section) -> Markup {
     let checked: Vec<&Finding> = section.findings.iter().filter(|finding| !finding.checks.is_empty()).collect();
+    let has_rows = |table: &&Table| !table.rows.is_empty();
     html! {
         section id=(section.id) {
             h2 { (section.title) }
-            p.about { (section.about) }
+            @if !section.about.is_empty() { p.about { (section.about) } }
+            @for each in section.tables.iter().filter(has_rows) { h3 { (each.title) } (table(each)) }
             @if section.figures.is_empty() && !section.supply.is_empty() {
-                div.missing { "No data for this figure. This would supply it:" pre { (section.supply) } }
+                div.missing { "No evaluations have been saved. This would run them all:" pre { (section.supply) } }
             }
             div.figures { @for each in &section.figures { (figure(each)) } }
             @if !checked.is_empty() {
                 table.evidence { @for finding in checked { (evidence(finding)) } }
             }
-            @for each in &section.details { (details(each)) }
+            @for each in section.details.iter().filter(has_rows) {
+                details open[each.rows.len() <= SHORT] { summary { (each.title) } (table(each)) }
+            }
         }
     }
 }
@@ -192,15 +201,12 @@ fn number(value: Option<&Value>) -> Markup {
     }
 }
 
-fn details(table: &Table) -> Markup {
+fn table(table: &Table) -> Markup {
     html! {
-        details open[table.rows.len() <= SHORT] {
-            summary { (table.title) }
-            div.scroll {
-                table {
-                    tr { @for heading in table.heading { th { (heading) } } }
-                    @for row in &table.rows { tr { @for cell in row { td { (cell) } } } }
-                }
+        div.scroll {
+            table {
+                tr { @for heading in table.heading { th { (heading) } } }
+                @for row in &table.rows { tr { @for cell in row { td { (cell) } } } }
             }
         }
     }

@@ -88,12 +88,12 @@ pub const CHOMSKY: [[(f64, f64); 4]; 2] = [
 pub const SAMPLES: usize = 50;
 
 /// Published values as a series, from position `first` on.
-pub fn series(name: &str, colour: Option<usize>, first: u32, values: &[f64]) -> Series {
+pub fn series(name: &str, colour: Option<usize>, first: u64, values: &[f64]) -> Series {
     let values = (first..).zip(values.iter().map(|&mean| Value::new(mean, None))).collect();
     Series { name: name.into(), colour, values }
 }
 
 /// A series for each of the four models.
-pub fn models(first: u32, values: fn(&Model) -> [f64; 4]) -> Vec<Series> {
+pub fn models(first: u64, values: fn(&Model) -> [f64; 4]) -> Vec<Series> {
     MODELS.iter().enumerate().map(|(colour, model)| series(model.name, Some(colour), first, &values(model))).collect()
 }

@@ -1,62 +1,87 @@
-//! The runs of a report: their levels, their saved results, and the models that those are seeds of.
+//! The runs of a report: their levels, their saved results, and the models that those belong to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use super::models::{self, Model};
 use super::paper;
-use crate::archive::{Level, Settings, levels_in};
+use crate::archive::{Level, LevelNumber, Settings};
 use crate::error::{At, Error, Result};
-use crate::eval::{self, Evaluation, Record};
+use crate::eval::{self, Evaluation, Record, Score};
 use crate::eval::{analogy::Analogy, order::WordOrder, pairs::Pairs, pos::Pos};
 use crate::eval::{sentence::Sentence, similarity::Similarity, types::Types};
-use crate::model::Model as Typed;
+use crate::run::Run;
 
-/// The settings that all seeds and levels of a model share.
-pub type Identity = BTreeMap<String, String>;
-
-/// Settings at their usual values, which a model's name passes over.
-const USUAL: [(&str, &str); 3] = [("information", "order"), ("open", "false"), ("frequency_weight", "0.0")];
-
-pub struct Run {
+/// A run, under the user's name for it.
+#[derive(Clone)]
+pub struct NamedRun {
+    pub name: String,
     pub folder: PathBuf,
-    pub levels: Vec<Trained>,
+    /// The run's own levels, and then any other files in its folder that have results.
+    pub levels: Vec<ModelLevel>,
+    /// How many of `levels` are the run's own.
+    own: usize,
 }
 
-/// What a level file says of itself.
-pub struct Trained {
-    pub path: PathBuf,
-    pub settings: Settings,
-    pub memory_digest: String,
-    pub words: usize,
-    pub tokens: u64,
+impl NamedRun {
+    pub fn own_levels(&self) -> &[ModelLevel] {
+        &self.levels[..self.own]
+    }
+}
+
+/// A level, with the number of its model.
+#[derive(Clone)]
+pub struct ModelLevel {
+    pub level: Level,
     pub model: usize,
 }
 
-pub struct Model {
-    pub identity: Identity,
-    pub name: String,
-    pub colour: usize,
-    /// The size of its n-grams, if it is an HHM with only one.
-    pub one_size: Option<u32>,
+impl ModelLevel {
+    pub fn settings(&self) -> &Settings {
+        &self.level.header.settings
+    }
 }
 
 /// A saved result.
+#[derive(Clone)]
 pub struct Entry<T> {
+    /// The user's name for the run, or for the file if it is no part of the run.
+    pub run: String,
     /// The level that was scored.
     pub path: PathBuf,
     pub model: usize,
     pub record: Record<T>,
 }
 
-#[derive(Default)]
+/// The main score of one saved result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LevelScore {
+    /// The name of the level's run.
+    pub run: String,
+    /// The tokens that the run has read, if that is known.
+    pub words_read: Option<u64>,
+    /// The level's number.
+    pub level: LevelNumber,
+    /// [`Evaluation::NAME`].
+    pub evaluation: &'static str,
+    /// The name of the gold data.
+    pub gold: String,
+    /// Scores that share this can be compared.
+    pub series: String,
+    /// The score.
+    #[serde(flatten)]
+    pub score: Score,
+}
+
+#[derive(Clone, Default)]
 pub struct Runs {
-    pub runs: Vec<Run>,
+    pub runs: Vec<NamedRun>,
     pub models: Vec<Model>,
     pub left_out: Vec<String>,
-    pub pairs: Vec<Entry<Pairs>>,
     pub pos: Vec<Entry<Pos>>,
+    pub pairs: Vec<Entry<Pairs>>,
     pub types: Vec<Entry<Types>>,
     pub order: Vec<Entry<WordOrder>>,
     pub sentence: Vec<Entry<Sentence>>,
@@ -64,30 +89,128 @@ pub struct Runs {
     pub analogy: Vec<Entry<Analogy>>,
 }
 
+/// An array of what the generic `function` makes of each evaluation's entries, which it gets after its `arguments`.
+macro_rules! each_evaluation {
+    ($function:ident($($argument:expr),*), $($runs:tt)+) => {[
+        $function($($argument,)* $($runs)+.pos),
+        $function($($argument,)* $($runs)+.pairs),
+        $function($($argument,)* $($runs)+.types),
+        $function($($argument,)* $($runs)+.order),
+        $function($($argument,)* $($runs)+.sentence),
+        $function($($argument,)* $($runs)+.similarity),
+        $function($($argument,)* $($runs)+.analogy),
+    ]};
+}
+pub(super) use each_evaluation;
+
 impl Runs {
-    pub fn load(folders: &[PathBuf]) -> Result<Self> {
-        let (mut runs, mut seen) = (Self::default(), BTreeSet::new());
-        for folder in folders {
+    pub fn load(given: &[Run]) -> Result<Self> {
+        let mut distinct = Vec::new();
+        let mut folders = Vec::new();
+        let mut seen = BTreeSet::new();
+        for run in given {
+            let layout = run.layout().ok_or_else(|| Error::invalid("a report is made of runs that have folders"))?;
+            let folder = layout.folder();
+            if run.levels().is_empty() && !layout.results().is_dir() {
+                let cause = "the folder has no level files, such as level-1.h5, and no saved results";
+                return Err(Error::file(folder, cause));
+            }
             if seen.insert(folder.canonicalize().at(folder)?) {
-                runs.add_run(folder)?;
+                distinct.push(run);
+                folders.push(folder);
             }
         }
-        if runs.runs.is_empty() {
+        if distinct.is_empty() {
             return Err(Error::invalid("a report needs at least one run"));
         }
-        // Figure 3 is about the step from the level that was trained on, and no other.
-        runs.pairs = runs.results(|record: &Record<Pairs>| {
+        let mut runs = Self::default();
+        for (run, folder) in distinct.iter().zip(&folders) {
+            let own = run.levels().len();
+            let mut named = NamedRun { name: short_name(folder, &folders), folder: folder.into(), levels: vec![], own };
+            for level in run.levels() {
+                let highest = &run.levels()[own - 1].header.settings;
+                let model = runs.add_model(Model::of(&level.header.settings, highest, tokens(level), &named.name));
+                named.levels.push(ModelLevel { level: level.clone(), model });
+            }
+            runs.runs.push(named);
+        }
+        // The largest changes are about the step from the level that was trained on, and no other.
+        runs.pairs = runs.results(&distinct, |record: &Record<Pairs>| {
             let other = record.settings.below_digest != record.result.below_digest;
             other.then_some("it compares the level with one that it was not trained on")
         })?;
-        runs.pos = runs.results(|_| None)?;
-        runs.types = runs.results(|_| None)?;
-        runs.order = runs.results(|_| None)?;
-        runs.sentence = runs.results(|_| None)?;
-        runs.similarity = runs.results(|_| None)?;
-        runs.analogy = runs.results(|_| None)?;
-        runs.tell_models_apart();
+        runs.pos = runs.results(&distinct, |_| None)?;
+        runs.types = runs.results(&distinct, |_| None)?;
+        runs.order = runs.results(&distinct, |_| None)?;
+        runs.sentence = runs.results(&distinct, |_| None)?;
+        runs.similarity = runs.results(&distinct, |_| None)?;
+        runs.analogy = runs.results(&distinct, |_| None)?;
+        models::describe(&mut runs.models);
         Ok(runs)
+    }
+
+    /// All the runs on their common items, with each model under the user's name for it.
+    pub fn under_own_names(&self) -> Self {
+        let mut runs = self.of_models(&vec![true; self.models.len()]);
+        for (colour, model) in runs.models.iter_mut().enumerate() {
+            model.name = model.label();
+            model.colour = colour;
+        }
+        runs
+    }
+
+    /// The runs that the paper's findings apply to, if there are any, with the paper's names and colours.
+    pub fn for_replication(&self) -> Option<Self> {
+        let applies = |model: &Model| model.replicates && !model.is_early_stage(&self.models);
+        let kept: Vec<bool> = self.models.iter().map(applies).collect();
+        if !kept.contains(&true) {
+            return None;
+        }
+        let mut runs = self.of_models(&kept);
+        let mut spare_colours = paper::MODELS.len()..;
+        for model in runs.models.iter_mut().filter(|model| applies(model)) {
+            let alike = self.models.iter().filter(|other| applies(other) && other.description == model.description);
+            model.name = match alike.count() {
+                1 => model.description.clone(),
+                _ => format!("{} ({})", model.description, model.label()),
+            };
+            let known = paper::MODELS.iter().position(|known| known.name == model.name);
+            model.colour = known.or_else(|| spare_colours.next()).unwrap_or_default();
+        }
+        Some(runs)
+    }
+
+    /// The runs and results of the models that are `kept`, on the items that they have in common.
+    fn of_models(&self, kept: &[bool]) -> Self {
+        fn narrow<T: Evaluation>(kept: &[bool], entries: &mut Vec<Entry<T>>) {
+            entries.retain(|entry| kept[entry.model]);
+            eval::keep_common_items(entries.iter_mut().map(|entry| &mut entry.record));
+        }
+        let mut runs = self.clone();
+        runs.runs.retain(|run| run.levels.first().is_none_or(|level| kept[level.model]));
+        each_evaluation!(narrow(kept), &mut runs);
+        runs
+    }
+
+    /// The main score of each result.
+    pub fn scores(&self) -> Vec<LevelScore> {
+        fn scores<T: Evaluation>(models: &[Model], entries: &[Entry<T>]) -> Vec<LevelScore> {
+            let score = |Entry { run, model, record, .. }: &Entry<T>| {
+                Some(LevelScore {
+                    run: run.clone(),
+                    words_read: models[*model].tokens,
+                    level: record.level,
+                    evaluation: T::NAME,
+                    gold: record.gold.name.clone(),
+                    series: record.series.clone(),
+                    score: record.result.score()?,
+                })
+            };
+            let mut scores: Vec<LevelScore> = entries.iter().filter_map(score).collect();
+            scores.sort_by_key(|score| (score.gold.to_lowercase(), score.series.clone()));
+            scores
+        }
+        each_evaluation!(scores(&self.models), &self).concat()
     }
 
     /// Whether a model is part of a sweep over single n-gram sizes, which belongs in Figures 7 and 8 alone.
@@ -96,46 +219,32 @@ impl Runs {
         size.is_some() && self.models.iter().any(|other| other.one_size != size)
     }
 
-    /// The first run that has levels. Those of a sweep come last.
-    pub fn main(&self) -> Option<&Run> {
-        self.runs.iter().filter(|run| !run.levels.is_empty()).min_by_key(|run| self.in_sweep(run.levels[0].model))
-    }
-
-    fn add_run(&mut self, folder: &Path) -> Result<()> {
-        if !folder.is_dir() {
-            return Err(Error::file(folder, "this is not a folder; give the folder that holds the levels"));
-        }
-        let mut levels = Vec::new();
-        for path in levels_in(folder)? {
-            let file = Level::open(&path)?;
-            let (settings, vocabulary) = (file.header.settings.clone(), &file.header.vocabulary);
-            let (words, tokens) = (vocabulary.len(), vocabulary.counts().iter().sum());
-            let (model, memory_digest) = (self.model_of(&settings, &path), file.memory_digest().into());
-            levels.push(Trained { path, settings, memory_digest, words, tokens, model });
-        }
-        if levels.is_empty() && !folder.join("eval").is_dir() {
-            return Err(Error::file(folder, "the folder has no level files, such as level-1.h5, and no saved results"));
-        }
-        self.runs.push(Run { folder: folder.into(), levels });
-        Ok(())
+    /// The first run that has levels. Those of a sweep, and the early stages of a learning curve, come last.
+    pub fn main(&self) -> Option<&NamedRun> {
+        let is_minor = |model: usize| self.in_sweep(model) || self.models[model].is_early_stage(&self.models);
+        self.runs.iter().filter(|run| run.own > 0).min_by_key(|run| is_minor(run.levels[0].model))
     }
 
     /// The usable results of one evaluation. A copy of a run is not another seed, so each counts once.
-    fn results<T: Evaluation>(&mut self, unfit: fn(&Record<T>) -> Option<&'static str>) -> Result<Vec<Entry<T>>> {
+    fn results<T: Evaluation>(
+        &mut self,
+        given: &[&Run],
+        unfit: fn(&Record<T>) -> Option<&'static str>,
+    ) -> Result<Vec<Entry<T>>> {
         let mut entries = Vec::<Entry<T>>::new();
-        for folder in self.runs.iter().map(|run| run.folder.clone()).collect::<Vec<_>>() {
-            for record in eval::load::<T>(&folder)? {
-                let path = folder.join(&record.file);
+        for (number, run) in given.iter().enumerate() {
+            for record in eval::load::<T>(run)? {
+                let (entry, is_stale) = self.entry(number, record)?;
+                let Entry { record, path, .. } = &entry;
                 let name = format!("{} on {} of {}", T::NAME, record.gold.name, path.display());
-                let stale = record.is_stale(&folder)?.then_some("it is stale, as the level has changed since");
-                if let Some(cause) = stale.or(unfit(&record)) {
+                if let Some(cause) = is_stale.then_some("it is stale, as the level has changed since").or(unfit(record))
+                {
                     self.left_out.push(format!("{name}: {cause}"));
                     continue;
                 }
-                let model = self.model_of(&record.settings, &path);
                 let place = |record: &Record<T>| (record.series.clone(), record.level, record.settings.seed);
-                match entries.iter().find(|entry| entry.model == model && place(&entry.record) == place(&record)) {
-                    None => entries.push(Entry { path, model, record }),
+                match entries.iter().find(|other| other.model == entry.model && place(&other.record) == place(record)) {
+                    None => entries.push(entry),
                     Some(twin) if twin.record.memory_digest == record.memory_digest => {}
                     Some(twin) => {
                         self.left_out.push(format!("{name}: {} has the same settings and seed", twin.path.display()));
@@ -146,76 +255,51 @@ impl Runs {
         Ok(entries)
     }
 
-    fn model_of(&mut self, settings: &Settings, path: &Path) -> usize {
-        let (min_n, max_n) = sizes(settings);
-        let is_one_size = matches!(settings.model, Typed::Hhm(_)) && min_n > 0 && min_n == max_n;
-        let mut identity = fields(settings);
-        for name in ["level", "seed", "below_digest", "engine", "program_version"] {
-            identity.remove(name);
+    /// Finds the level of a record of run `number`, and says whether it now holds other vectors than were scored.
+    /// A level that was removed to save space keeps its results.
+    fn entry<T: Evaluation>(&mut self, number: usize, record: Record<T>) -> Result<(Entry<T>, bool)> {
+        let run = self.runs[number].clone();
+        let path = run.folder.join(&record.file);
+        let is_own = record.settings.model.is_trained() || run.own_levels().iter().any(|own| own.level.path() == path);
+        let name = if is_own { run.name.clone() } else { format!("{}/{}", run.name, record.file) };
+        let mut found = run.levels.iter().find(|known| known.level.path() == path).cloned();
+        if found.is_none() && path.exists() {
+            let level = Level::open(&path)?;
+            let settings = &level.header.settings;
+            let model = self.add_model(Model::of(settings, settings, tokens(&level), &name));
+            found = Some(ModelLevel { level, model });
+            self.runs[number].levels.extend(found.clone());
         }
-        if is_one_size {
-            // Each level of such a model stands on a different file.
-            identity.remove("from_digest");
-        } else if settings.model == Typed::Imported {
-            identity.insert("file".into(), path.display().to_string());
-        }
-        self.models.iter().position(|model| model.identity == identity).unwrap_or_else(|| {
-            let one_size = is_one_size.then_some(min_n as u32);
-            self.models.push(Model { identity, name: family(settings), colour: 0, one_size });
-            self.models.len() - 1
-        })
+        let is_stale = found.as_ref().is_some_and(|found| found.level.memory_digest() != record.memory_digest);
+        let model = found.map(|found| found.model).unwrap_or_else(|| {
+            let highest = run.own_levels().last().filter(|_| is_own);
+            let settings = highest.map_or(&record.settings, ModelLevel::settings);
+            let tokens = highest.and_then(|highest| tokens(&highest.level));
+            self.add_model(Model::of(&record.settings, settings, tokens, &name))
+        });
+        Ok((Entry { run: name, path, model, record }, is_stale))
     }
 
-    /// Adds to each name its unusual settings, and those that differ within its family. The paper's models keep
-    /// their colours in every figure.
-    fn tell_models_apart(&mut self) {
-        let name = |model: &Model| {
-            let tells = |&(key, value): &(&String, &String)| {
-                let unusual = USUAL.iter().any(|(name, usual)| name == key && usual != value)
-                    || key == "from_digest"
-                    || key == "spelling";
-                unusual && model.identity["model"] == "hhm"
-                    || self.models.iter().any(|kin| kin.name == model.name && kin.identity.get(key) != Some(value))
-            };
-            let marks = model.identity.iter().filter(tells).map(|(key, value)| match key.strip_suffix("_digest") {
-                Some(key) => format!(", {key} {value:.6}"),
-                None if key == "stop_words" => format!(", {} stop words", value.split_whitespace().count()),
-                None => format!(", {} {value}", key.replace('_', " ")),
-            });
-            model.name.clone() + &marks.collect::<String>()
+    /// The number of `model`, which is added unless it is there already.
+    fn add_model(&mut self, model: Model) -> usize {
+        let Some(number) = self.models.iter().position(|known| known.identity == model.identity) else {
+            self.models.push(model);
+            return self.models.len() - 1;
         };
-        let (names, mut spare): (Vec<String>, _) = (self.models.iter().map(name).collect(), paper::MODELS.len()..);
-        for (model, name) in self.models.iter_mut().zip(names) {
-            let colour = paper::MODELS.iter().position(|known| known.name == name);
-            (model.colour, model.name) = (colour.or_else(|| spare.next()).unwrap_or_default(), name);
+        if !self.models[number].runs.contains(&model.runs[0]) {
+            self.models[number].runs.extend(model.runs);
         }
+        number
     }
 }
 
-/// Each field of some settings, as text.
-pub fn fields(settings: &impl serde::Serialize) -> Identity {
-    let Value::Object(fields) = json!(settings) else { return Identity::new() };
-    let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    fields.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name, text(value))).collect()
+/// How many words a level has read, if it has counts.
+fn tokens(level: &Level) -> Option<u64> {
+    level.header.settings.counted.then(|| level.header.vocabulary.counts().iter().sum())
 }
 
-/// What the paper would call a model.
-fn family(settings: &Settings) -> String {
-    let window = settings.model.window();
-    let (min_n, max_n) = sizes(settings);
-    let known = paper::MODELS.iter().find(|model| (model.window, 2, model.max_n) == (window, min_n, max_n));
-    match (&settings.model, known) {
-        (Typed::Hhm(_), Some(model)) => model.name.into(),
-        (Typed::Hhm(_), None) if max_n == 0 => "HHM".into(),
-        (Typed::Hhm(_), None) if min_n == max_n => format!("{min_n}-grams only, window {window}"),
-        (Typed::Hhm(_), None) => format!("{min_n}- to {max_n}-grams, window {window}"),
-        (Typed::Beagle(_), _) => "BEAGLE".into(),
-        (Typed::RandomIndexing(_), _) => "random indexing".into(),
-        (Typed::Imported | Typed::Combined(_), _) => settings.model.to_string(),
-    }
-}
-
-/// The sizes of the shortest and the longest n-gram, or zeros.
-fn sizes(settings: &Settings) -> (usize, usize) {
-    settings.model.ngrams().map_or((0, 0), |ngrams| (ngrams.min_n(), ngrams.max_n()))
+/// The last part of a folder's name, or the name as it was given if another of `all` ends alike.
+fn short_name(folder: &Path, all: &[&Path]) -> String {
+    let is_unique = all.iter().filter(|other| other.file_name() == folder.file_name()).count() == 1;
+    folder.file_name().filter(|_| is_unique).unwrap_or(folder.as_os_str()).to_string_lossy().into()
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::cells::optional;
+use super::cells::score_cells;
 use super::scoring::log_columns;
 use crate::cli::output::{self, Form};
 use crate::eval::Batch;
@@ -64,16 +64,12 @@ impl Args {
 }
 
 fn summary(result: &Saved) -> Option<Vec<Cell<'_>>> {
-    let score = result.score?;
-    Some(vec![
+    let mut cells = vec![
         Cell::Text(&result.file),
         Cell::Count(result.level.0.into()),
         Cell::Text(result.evaluation),
         Cell::Text(&result.gold.name),
-        Cell::Count(score.items as u64),
-        Cell::Text(score.measure),
-        Cell::Number(score.value),
-        optional(score.interval.map(|[low, _]| low)),
-        optional(score.interval.map(|[_, high]| high)),
-    ])
+    ];
+    cells.extend(score_cells(result.score?));
+    Some(cells)
 }

@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::cli::output;
+use crate::eval::Score;
 use crate::eval::stats::Estimate;
 use crate::table::Cell;
 
@@ -50,4 +51,10 @@ pub fn probability(p: impl Into<Option<f64>>) -> String {
 /// A CSV cell for a value that may be missing.
 pub fn optional(value: Option<f64>) -> Cell<'static> {
     value.map_or(Cell::Empty, Cell::Number)
+}
+
+/// The items, the measure, the score and the ends of its interval.
+pub fn score_cells(score: Score) -> [Cell<'static>; 5] {
+    let [low, high] = score.interval.map_or([Cell::Empty; 2], |ends| ends.map(Cell::Number));
+    [Cell::Count(score.items as u64), Cell::Text(score.measure), Cell::Number(score.value), low, high]
 }

@@ -12,6 +12,7 @@ mod sentence;
 mod similarity;
 mod types;
 
+pub(super) use self::cells::score_cells;
 use crate::Result;
 
 #[derive(clap::Subcommand)]

@@ -100,11 +100,11 @@ impl Scoring {
         if self.json {
             return self.print_json(&records);
         }
-        let runs: Vec<_> = records.chunk_by(|a, b| a.folder == b.folder).collect();
+        let runs: Vec<_> = records.chunk_by(|a, b| a.run == b.run).collect();
         for (number, run) in runs.iter().enumerate() {
             if runs.len() > 1 {
                 let gap = if number > 0 { "\n" } else { "" };
-                output::line(format!("{gap}== {}", run[0].run_name()))?;
+                output::line(format!("{gap}== {}", run[0].run))?;
             }
             print_tables(run)?;
         }
@@ -120,7 +120,7 @@ impl Scoring {
                     keys.shift_remove("items");
                 }
                 if self.paths.len() > 1 {
-                    keys.shift_insert(0, "run".into(), record.run_name().into());
+                    keys.shift_insert(0, "run".into(), record.run.clone().into());
                 }
             }
             levels.push(level);
@@ -146,8 +146,7 @@ fn write_items<T: Shown>(path: &Path, dialect: Dialect, named: bool, records: &[
         let headings = ["run", "level"].into_iter().skip(skipped).chain(T::COLUMNS.split(','));
         dialect.write_row(out, headings.map(Cell::Text))?;
         for record in records {
-            let run = record.run_name();
-            let start = [Cell::Text(&run), Cell::Count(record.level.0.into())];
+            let start = [Cell::Text(&record.run), Cell::Count(record.level.0.into())];
             record.result.list(&mut |cells| dialect.write_row(out, start[skipped..].iter().chain(cells).copied()))?;
         }
         Ok(())

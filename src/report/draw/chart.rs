@@ -23,7 +23,7 @@ pub fn chart(title: &str, values: &Values, marks: Marks) -> Result<String> {
     let names = values.legend().into_iter().filter(|_| marks != Marks::NamedLines);
     let legend = Legend::new(names.map(|series| (series.name.as_str(), series.colour)), AXIS, full as i32);
     let height = if marks == Marks::NamedLines { 440 } else { 340 };
-    let positions: BTreeSet<u32> = values.panels.iter().flat_map(Panel::positions).collect();
+    let positions: BTreeSet<u64> = values.panels.iter().flat_map(Panel::positions).collect();
     let frame = Frame { values, marks, positions: positions.into_iter().collect(), range: range(values, marks) };
     canvas((full, height + legend.height), &|sheet| {
         let (panels, foot) = sheet.split_vertically(height);
@@ -54,14 +54,26 @@ fn range(values: &Values, marks: Marks) -> Range<f64> {
 struct Frame<'a> {
     values: &'a Values,
     marks: Marks,
-    positions: Vec<u32>,
+    positions: Vec<u64>,
     range: Range<f64>,
 }
 
 impl Frame<'_> {
+    /// Where a position stands, from 0 for the first to one less than their number for the last.
+    fn place(&self, at: u64) -> f64 {
+        let log = |at: u64| (at.max(1) as f64).ln();
+        match self.positions[..] {
+            [first, .., last] if self.values.axis.logarithmic => {
+                (log(at) - log(first)) / (log(last) - log(first)).max(1e-12) * (self.positions.len() - 1) as f64
+            }
+            _ => self.positions.partition_point(|&other| other < at) as f64,
+        }
+    }
+
     fn draw(&self, area: &Area, panel: &Panel) -> Drawn {
         let Self { values, marks, positions, range } = self;
-        let (count, named) = (positions.len() as f64, *marks == Marks::NamedLines);
+        let count = positions.len() as f64;
+        let named = *marks == Marks::NamedLines;
         let names = panel.series.iter().map(|series| series.name.as_str()).filter(|_| named);
         let right = names.chain(panel.baseline.map(|(name, _)| name)).map(|name| width(name, 12.0)).max().unwrap_or(0);
         let edge = if named { 0.2 } else { 0.5 };
@@ -89,7 +101,7 @@ impl Frame<'_> {
         let across = |y: f64| vec![pixel(-edge, y), pixel(count - 1.0 + edge, y)];
         let floor = across(range.start);
         area.draw(&PathElement::new(floor.clone(), GREY))?;
-        self.draw_ticks(area, &|slot| pixel(slot as f64, range.start), floor[1].0 - floor[0].0)?;
+        self.draw_ticks(area, &|at| pixel(self.place(at), range.start))?;
         let middle = ((floor[0].0 + floor[1].0) / 2, floor[0].1 + 36);
         write(area, values.axis.title, middle, HPos::Center, &font(13.0, INK))?;
 
@@ -102,8 +114,9 @@ impl Frame<'_> {
         };
         let mut ends = Vec::new();
         for (number, series) in panel.series.iter().enumerate() {
-            let (colour, shift) = (colour(series.colour), (number as f64 - (many - 1.0) / 2.0) * apart);
-            let x = |at: u32| positions.partition_point(|&other| other < at) as f64 + shift;
+            let colour = colour(series.colour);
+            let shift = (number as f64 - (many - 1.0) / 2.0) * apart;
+            let x = |at: u64| self.place(at) + shift;
             let line: Vec<_> = series.values.iter().map(|(&at, value)| pixel(x(at), value.mean)).collect();
             if *marks != Marks::Bars {
                 let thickness = if series.colour.is_some() { 2 } else { 1 };
@@ -133,21 +146,27 @@ impl Frame<'_> {
         draw_names(area, ends, floor[1])
     }
 
-    /// Names as many positions as fit in `room` pixels.
-    fn draw_ticks(&self, area: &Area, pixel: &dyn Fn(usize) -> (i32, i32), room: i32) -> Drawn {
-        let ticks: Vec<String> = self.positions.iter().map(|&at| (self.values.axis.tick)(at)).collect();
-        let needed: i32 = ticks.iter().map(|tick| width(tick, 12.0) + 6).sum();
-        ticks.iter().enumerate().step_by((needed / room.max(1)) as usize + 1).try_for_each(|(slot, tick)| {
-            let (x, y) = pixel(slot);
-            write(area, tick, (x, y + 15), HPos::Center, &font(12.0, INK))
-        })
+    /// Names each position that has room, from the last one back.
+    fn draw_ticks(&self, area: &Area, pixel: &dyn Fn(u64) -> (i32, i32)) -> Drawn {
+        let mut free_until = i32::MAX;
+        for &at in self.positions.iter().rev() {
+            let tick = (self.values.axis.tick)(at);
+            let (x, y) = pixel(at);
+            let reach = width(&tick, 12.0) / 2 + 2;
+            if x + reach <= free_until {
+                write(area, &tick, (x, y + 15), HPos::Center, &font(12.0, INK))?;
+                free_until = x - reach;
+            }
+        }
+        Ok(())
     }
 }
 
 /// Writes each line's name near its end, to the right of `corner` and above it, with none on top of another.
 fn draw_names(area: &Area, mut ends: Vec<((i32, i32), &str, RGBColor)>, corner: (i32, i32)) -> Drawn {
     ends.sort_by_key(|&((_, y), ..)| y);
-    let (mut above, count) = (0, ends.len() as i32);
+    let mut above = 0;
+    let count = ends.len() as i32;
     for (number, (end, name, colour)) in (1..).zip(ends) {
         let y = end.1.min(corner.1 - (count - number) * NAME_HEIGHT).max(above + NAME_HEIGHT);
         area.draw(&PathElement::new(vec![(end.0 + 7, end.1), (corner.0 + 4, y)], colour.mix(0.35)))?;

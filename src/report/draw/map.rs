@@ -14,6 +14,9 @@ const LINE: i32 = 13;
 /// The room between the frame and the outermost dots.
 const INSET: i32 = 44;
 
+/// How many words there is room to name. The others are dots alone.
+pub const NAMED: usize = 120;
+
 /// Longer words are cut short.
 const LETTERS: usize = 24;
 
@@ -50,25 +53,28 @@ pub fn map(title: &str, places: &[Place], legend: &[(&str, Option<usize>)]) -> R
             [f64::min, f64::max].map(|pick| places.iter().map(|place| place.at[axis]).reduce(pick).unwrap_or(0.0));
         move |place: &Place| from + ((place.at[axis] - low) / (high - low).max(1e-9) * f64::from(to - from)) as i32
     };
-    let (x, y) = (scale(0, INSET, HALF as i32 - INSET), scale(1, HEIGHT - INSET, TOP + INSET));
+    let x = scale(0, INSET, HALF as i32 - INSET);
+    let y = scale(1, HEIGHT - INSET, TOP + INSET);
     let dots: Vec<(i32, i32)> = places.iter().map(|place| (x(place), y(place))).collect();
     let cut = |place: &Place| match place.word.chars().nth(LETTERS) {
         Some(_) => format!("{:.LETTERS$}…", place.word),
         None => place.word.into(),
     };
-    let names: Vec<String> = places.iter().map(cut).collect();
+    let names: Vec<String> = places.iter().take(NAMED).map(cut).collect();
     let rooms = arrange(&dots, &names);
     let legend = Legend::new(legend.iter().copied(), 2, HALF as i32);
     canvas((HALF, HEIGHT as u32 + 4 + legend.height), &|sheet| {
         write(sheet, title, (2, 14), HPos::Left, &bold(14.0))?;
         sheet.draw(&Rectangle::new([(1, TOP), (HALF as i32 - 1, HEIGHT)], FAINT))?;
+        for (place, &dot) in places.iter().zip(&dots) {
+            sheet.draw(&Circle::new(dot, 2, colour(place.colour).mix(0.8).filled()))?;
+        }
         for ((place, &dot), Room { centre, reach }) in places.iter().zip(&dots).zip(&rooms) {
             let nearest = (
                 dot.0.clamp(centre.0 - reach.0, centre.0 + reach.0),
                 dot.1.clamp(centre.1 - reach.1, centre.1 + reach.1),
             );
             sheet.draw(&PathElement::new(vec![dot, nearest], colour(place.colour).mix(0.22)))?;
-            sheet.draw(&Circle::new(dot, 2, colour(place.colour).mix(0.8).filled()))?;
         }
         for ((place, name), room) in places.iter().zip(&names).zip(&rooms) {
             write(sheet, name, room.centre, HPos::Center, &font(SIZE, colour(place.colour)))?;

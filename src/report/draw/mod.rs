@@ -4,7 +4,7 @@ mod chart;
 mod map;
 
 pub use chart::chart;
-pub use map::{Place, map};
+pub use map::{NAMED, Place, map};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -89,7 +89,9 @@ impl<'a> Legend<'a> {
     const ROW: i32 = 20;
 
     fn new(names: impl IntoIterator<Item = (&'a str, Option<usize>)>, left: i32, right: i32) -> Self {
-        let (mut entries, mut x, mut y) = (Vec::new(), left, Self::ROW / 2);
+        let mut entries = Vec::new();
+        let mut x = left;
+        let mut y = Self::ROW / 2;
         for (name, place) in names {
             let room = width(name, Self::SIZE) + 32;
             if x > left && x + room > right {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{figure, over_levels};
+use super::chart::{figure, over_levels};
 use crate::algebra::vector;
-use crate::archive::{Level, LevelNumber, Settings, level_path};
+use crate::archive::{Level, LevelNumber, Settings};
 use crate::cluster::Cluster;
 use crate::corpus::{Corpus, PrepareOptions, prepare};
 use crate::error::{At, Error, Result};
@@ -13,6 +13,7 @@ use crate::report::content::{Marks, Panel, Section, Series, Value};
 use crate::report::finding::{Difference, Expect, Finding};
 use crate::report::paper::{self, COSINES};
 use crate::report::runs::Runs;
+use crate::run::Layout;
 use crate::text::Sentences;
 use crate::train::{Control, Job, Request};
 
@@ -29,7 +30,7 @@ type Cosines = Vec<Vec<f64>>;
 pub fn section(runs: &Runs) -> Result<Section> {
     let scratch = tempfile::tempdir().at(std::env::temp_dir())?;
     let (folders, origin) = folders(runs, scratch.path())?;
-    let of_seed = |folder: &PathBuf| LEVELS.iter().map(|&level| cosines(&level_path(folder, level))).collect();
+    let of_seed = |folder: &PathBuf| LEVELS.iter().map(|&level| cosines(&Layout::new(folder).level(level))).collect();
     let seeds: Vec<Cosines> = folders.iter().map(of_seed).collect::<Result<_>>()?;
 
     let name = |pair: usize| COSINES[pair].0.join("–");
@@ -62,7 +63,7 @@ pub fn section(runs: &Runs) -> Result<Section> {
         id: "figure-2",
         title: "Figure 2. A small artificial example",
         about: "In the paper's nine sentences, eagles and birds share no neighbour, but their neighbours do. \
-                LevelNumber 1 cannot see that association of the fourth order; the levels above it should.",
+                Level 1 cannot see that association of the fourth order; the levels above it should.",
         figures: vec![figure(title, &about, Marks::NamedLines, over_levels("cosine", panels))?],
         findings: vec![
             Finding::new(2, "Eagles and birds grow alike at levels 2 and 3.", [2, 3].into_iter().filter_map(grows)),
@@ -75,7 +76,8 @@ pub fn section(runs: &Runs) -> Result<Section> {
 
 /// A run of the nine sentences for each seed, and where those came from. They are the user's own if there are such.
 fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
-    let (text, corpus) = (scratch.join("table-1.txt"), scratch.join("table-1.corpus"));
+    let text = scratch.join("table-1.txt");
+    let corpus = scratch.join("table-1.corpus");
     std::fs::write(&text, paper::SENTENCES).at(&text)?;
     let mut options = PrepareOptions::default();
     options.read.sentences = Sentences::Lines;
@@ -85,10 +87,10 @@ fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
     let digest = Corpus::open(&corpus)?.digest().to_owned();
     let mut own = std::collections::BTreeMap::new();
     for run in &runs.runs {
-        let has = |&level: &LevelNumber| run.levels.iter().any(|found| found.path == level_path(&run.folder, level));
+        let has = |&level: &LevelNumber| run.own_levels().iter().any(|found| found.settings().level == level);
         let alike = run.levels.first().filter(|level| main.is_some_and(|main| main.model == level.model));
-        if let Some(level) = alike.filter(|level| level.settings.corpus_digest == digest && LEVELS.iter().all(has)) {
-            own.entry(level.settings.seed).or_insert(run.folder.clone());
+        if let Some(level) = alike.filter(|level| level.settings().corpus_digest == digest && LEVELS.iter().all(has)) {
+            own.entry(level.settings().seed).or_insert(run.folder.clone());
         }
     }
     if !own.is_empty() {
@@ -100,8 +102,8 @@ fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
         let crate::model::Model::Hhm(model) = &settings.model else { return false };
         model.context.is_none() && model.order.is_some_and(|ngrams| ngrams.min_n() < ngrams.max_n())
     };
-    let main = main.filter(|level| is_plain(&level.settings));
-    let request = main.map(|level| request_like(&level.settings)).unwrap_or_default();
+    let main = main.filter(|level| is_plain(level.settings()));
+    let request = main.map(|level| request_like(level.settings())).unwrap_or_default();
     let train = |seed: u64| {
         let folder = scratch.join(seed.to_string());
         std::fs::create_dir(&folder).at(&folder)?;
@@ -110,8 +112,8 @@ fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
         Ok(folder)
     };
     let settings = main.map_or("the default settings".into(), |level| {
-        let run = crate::atomic::folder_of(&level.path).display();
-        format!("the n-grams and the {} dimensions of {run}", level.settings.dim.get())
+        let run = &runs.models[level.model].runs[0];
+        format!("the n-grams and the {} dimensions of {run}", level.settings().dim.get())
     });
     let origin = format!("Trained for this page with {settings}. Bars are 95% intervals over {SEEDS} seeds.");
     Ok(((0..SEEDS).map(train).collect::<Result<_>>()?, origin))

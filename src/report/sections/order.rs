@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{figure, over_levels, tests};
+use super::chart::{figure, over_levels};
 use crate::Result;
 use crate::eval::exemplar::{Exemplars, Setup};
 use crate::eval::order::WordOrder;
-use crate::report::content::{Axis, Marks, Panel, Section, Table, Value, Values, cells, thousands};
+use crate::report::content::{Axis, Marks, Panel, Section, Table, Value, Values, cells};
 use crate::report::curve::{Curve, Group, Measure};
 use crate::report::finding::Expect::{Higher, Lower};
 use crate::report::finding::Finding;
+use crate::report::numbers::thousands;
 use crate::report::paper;
 use crate::report::runs::{Entry, Runs};
 
@@ -17,7 +18,10 @@ const ACCURACY: Measure<WordOrder> =
     Measure { name: "accuracy", value: |order| Value::new(order.accuracy, order.interval) };
 const DEVIATION: Measure<WordOrder> = Measure { name: "deviation", value: |order| order.over_items.deviation.into() };
 
-const SIZES: Axis = Axis { title: "", tick: |size| format!("{size}-gram") };
+pub const ABOUT: &str = "An exemplar model gets a sentence's words in no order, recalls a similar sentence, \
+                         and picks the order that is most like it. Level 0 has random vectors, and can only match words.";
+
+const SIZES: Axis = Axis { title: "", tick: |size| format!("{size}-gram"), logarithmic: false };
 
 /// The exemplars that a result met, and how, as a sentence.
 pub fn describe(setup: &Setup, exemplars: &Exemplars) -> String {
@@ -49,10 +53,8 @@ pub fn by_level(runs: &Runs) -> Result<Section> {
     Ok(Section {
         id: "figure-6",
         title: "Figure 6. Putting words in order",
-        about: "An exemplar model gets a sentence's words in no order, recalls a similar sentence, \
-                and picks the order that is most like it. LevelNumber 0 has random vectors, and can only match words.",
+        about: ABOUT,
         figures: groups.iter().map(chart).collect::<Result<_>>()?,
-        details: vec![measures(&groups), tests(&groups)],
         findings: vec![
             step("Level 1 orders words better than level 0.", 1, Higher, ""),
             step("Level 2 orders words better than level 1.", 2, Higher, ""),
@@ -60,10 +62,11 @@ pub fn by_level(runs: &Runs) -> Result<Section> {
             Finding::new(6, "At level 3 the 21-gram model orders them best.", leads),
         ],
         supply: "hololex eval order RUN --tests kelly-ordering-sentences.txt --corpus X.corpus --save",
+        ..Section::default()
     })
 }
 
-fn measures(groups: &[Group<WordOrder>]) -> Table {
+pub fn measures(groups: &[Group<WordOrder>]) -> Table {
     let mut rows = Vec::new();
     for (group, curve) in groups.iter().flat_map(|group| group.curves.iter().map(move |curve| (group, curve))) {
         rows.extend(curve.records().map(|record| {
@@ -75,8 +78,7 @@ fn measures(groups: &[Group<WordOrder>]) -> Table {
             [place, cells![format!("{accuracy:.3}{error}")], means.into(), cells![beam_searched]].concat()
         }));
     }
-    let heading =
-        &["Data", "Model", "Seed", "Level", "Accuracy", "Rank", "Deviation", "Edit distance", "Beam searches"];
+    let heading = &["Data", "Run", "Seed", "Level", "Accuracy", "Rank", "Deviation", "Edit distance", "Beam searches"];
     Table { title: "All measures, with the standard error of accuracy over samples".into(), heading, rows }
 }
 
@@ -100,7 +102,7 @@ pub fn deviation_by_size(runs: &Runs) -> Result<Section> {
     })
 }
 
-fn level_name(level: u32) -> String {
+fn level_name(level: u64) -> String {
     (Axis::LEVELS.tick)(level)
 }
 
@@ -113,18 +115,15 @@ fn by_size(
 ) -> Result<Section> {
     let groups = sweeps(runs);
     let chart = |group: &Group<WordOrder>| {
-        let theirs =
-            |(level, values): (u32, [f64; 6])| paper::series(&level_name(level), Some(level as usize), 2, &values);
-        let mut panels =
-            vec![Panel::ours(measure.series(&group.curves)), Panel::paper((0..).zip(published).map(theirs).collect())];
-        for series in panels.iter_mut().flat_map(|panel| &mut panel.series) {
-            // Level 0 is the grey baseline.
-            series.colour = series.colour.and_then(|level| level.checked_sub(1));
-        }
+        let theirs = |(level, values): (usize, [f64; 6])| {
+            paper::series(&level_name(level as u64), level.checked_sub(1), 2, &values)
+        };
+        let theirs = Panel::paper(published.into_iter().enumerate().map(theirs).collect());
+        let panels = vec![Panel::ours(measure.series(&group.curves)), theirs];
         figure(&group.name, &caption(group, 10), Marks::Lines, Values { axis: SIZES, measure: unit, panels })
     };
-    let better = |claim, level: u32, sizes: &[[u32; 2]]| {
-        let check = |group: &Group<WordOrder>, [this, that]: [u32; 2]| {
+    let better = |claim, level: u64, sizes: &[[u64; 2]]| {
+        let check = |group: &Group<WordOrder>, [this, that]: [u64; 2]| {
             let curve = group.curves.iter().find(|curve| curve.name == level_name(level))?;
             let subject = format!("{this}-grams against {that}-grams, {}", group.name);
             Some(measure.difference(curve.at(this), curve.at(that))?.check(subject, Higher))
@@ -150,29 +149,27 @@ fn by_size(
 /// The results of one-size models that differ only in size, as a curve over sizes for each level.
 fn sweeps(runs: &Runs) -> Vec<Group<'_, WordOrder>> {
     let mut groups = BTreeMap::new();
-    for Entry { model, record, .. } in runs.order.iter().filter(|entry| entry.record.level.0 > 0) {
-        let (model, level) = (&runs.models[*model], record.level.0);
+    for entry in runs.order.iter().filter(|entry| entry.record.level.0 > 0) {
+        let record = &entry.record;
+        let model = &runs.models[entry.model];
         let Some(size) = model.one_size else { continue };
         let mut family = model.identity.clone();
         family.retain(|name, _| name != "min_n" && name != "max_n");
-        let group = groups.entry((&record.series, family)).or_insert_with(|| Group::new(&runs.order, record));
-        Curve::among(&mut group.curves, &level_name(level), level as usize).add(size, record);
+        let group = groups.entry((&record.series, family)).or_insert_with(|| Group::new(runs, &runs.order, entry));
+        Curve::of_level(&mut group.curves, record.level.0.into()).add(size, record);
     }
     let mut groups: Vec<Group<WordOrder>> = groups.into_values().collect();
     let several = groups.len() > 1;
     for group in &mut groups {
         let first = group.first();
-        let sizes: Vec<u32> = group.curves.iter().flat_map(|curve| curve.points.keys().copied()).collect();
+        let sizes: Vec<u64> = group.curves.iter().flat_map(|curve| curve.points.keys().copied()).collect();
         // Random vectors know no n-grams, so the level 0 of any HHM serves every size.
         for Entry { record, .. } in &runs.order {
-            let (settings, same_tests) = (&record.settings, record.series == first.series);
-            if same_tests
-                && record.level.0 == 0
-                && matches!(settings.model, crate::model::Model::Hhm(_))
-                && settings.dim == first.settings.dim
-            {
-                let random = Curve::among(&mut group.curves, &level_name(0), 0);
-                sizes.iter().for_each(|&size| random.add(size, record));
+            if record.series == first.series && record.level.0 == 0 && record.settings.dim == first.settings.dim {
+                let random = Curve::of_level(&mut group.curves, 0);
+                for &size in &sizes {
+                    random.add(size, record);
+                }
             }
         }
         group.curves.sort_by_key(|curve| curve.colour);

@@ -1,12 +1,13 @@
 //! Figure 3 and Table 2: the pairs that change most between levels.
 
-use super::figure;
+use super::chart::figure;
 use crate::Result;
 use crate::eval::pairs::{Direction, Match, Pairs};
 use crate::eval::stats::wilson;
-use crate::report::content::{Axis, Figure, Marks, Panel, Section, Series, Table, Value, Values, cells, thousands};
+use crate::report::content::{Axis, Figure, Marks, Panel, Section, Series, Table, Value, Values, cells};
 use crate::report::curve::{Curve, Group, check_each};
 use crate::report::finding::{Difference, Expect, Finding, Significance};
+use crate::report::numbers::thousands;
 use crate::report::paper;
 use crate::report::runs::Runs;
 
@@ -16,33 +17,32 @@ const KINDS: [Match; 3] = [Match::Exact, Match::Partial, Match::Mismatch];
 const LISTED: usize = 4;
 
 /// The step up to level `n` has the positions `2n + RISING` and `2n + FALLING`.
-const RISING: u32 = 0;
-const FALLING: u32 = 1;
+const RISING: u64 = 0;
+const FALLING: u64 = 1;
 
 const STEPS: Axis = Axis {
     title: "levels, and whether the pairs rise or fall",
     tick: |at| format!("{}→{} {}", (at / 2).saturating_sub(1), at / 2, if at % 2 == RISING { "rise" } else { "fall" }),
+    logarithmic: false,
 };
 
-fn direction(pairs: &Pairs, way: u32) -> &Direction {
+fn direction(pairs: &Pairs, way: u64) -> &Direction {
     if way == RISING { &pairs.rising } else { &pairs.falling }
 }
 
 pub fn section(runs: &Runs) -> Result<Section> {
     let groups = Group::by_level(runs, &runs.pairs);
-    let (mut figures, mut details) = (Vec::new(), Vec::new());
+    let mut figures = Vec::new();
     for group in &groups {
         for curve in &group.curves {
-            let title = format!("{}, {}", curve.name, group.name);
-            figures.extend(chart(&title, curve)?);
-            details.push(largest(&title, curve));
+            figures.extend(chart(&format!("{}, {}", curve.name, group.name), curve)?);
         }
     }
     let finding = |claim, level, way, expect| {
         let against_chance = |pairs: &Pairs| {
             let Direction { matches, pairs } = direction(pairs, way);
             let exact = matches.first()?;
-            let test = Significance { p: exact.p, n: pairs.len(), cases: "pairs" };
+            let test = Significance::of_pairs(exact.p, pairs.len(), exact.chance);
             Some(Difference { this: exact.share, that: exact.chance, tests: vec![test] })
         };
         let checks = check_each(&groups, expect, |curve| {
@@ -57,7 +57,6 @@ pub fn section(runs: &Runs) -> Result<Section> {
         about: "Of the pairs of frequent words whose cosine rises or falls most from one level to the next, \
                 how many have the same parts of speech, some in common, or none?",
         figures,
-        details,
         findings: vec![
             finding(
                 "From level 1 to 2, rising pairs match in part of speech more often than chance.",
@@ -71,6 +70,7 @@ pub fn section(runs: &Runs) -> Result<Section> {
             finding("From level 3 to 4, falling pairs match more often than chance.", 4, FALLING, Higher),
         ],
         supply: "hololex eval pairs RUN --tags kelly-words.txt --save",
+        ..Section::default()
     })
 }
 
@@ -82,7 +82,7 @@ fn chart(title: &str, curve: &Curve<Pairs>) -> Result<Option<Figure>> {
     let series =
         |kind: Match, values| Series { name: kind.name().into(), colour: Some([0, 6, 1][kind as usize]), values };
     let ours = |kind: Match| {
-        let one_way = |way: u32| {
+        let one_way = |way: u64| {
             let values = curve.values(|pairs| {
                 let Direction { matches, pairs } = direction(pairs, way);
                 Some(share(matches.get(kind as usize)?.share, pairs.len()))
@@ -111,18 +111,20 @@ fn chart(title: &str, curve: &Curve<Pairs>) -> Result<Option<Figure>> {
     figure(title, &about, Marks::Bars, Values { axis: STEPS, measure: "share of pairs", panels }).map(Some)
 }
 
-fn largest(title: &str, curve: &Curve<Pairs>) -> Table {
+/// The counterpart of the paper's Table 2.
+pub fn largest(data: &str, curve: &Curve<Pairs>) -> Table {
     let mut rows = Vec::new();
     for (level, seeds) in &curve.points {
         for way in [RISING, FALLING] {
             rows.extend(direction(&seeds[0].result, way).pairs.iter().take(LISTED).map(|pair| {
                 let tags = pair.tags.as_ref().map(|tags| tags.join(", ")).unwrap_or_default();
                 let cosines = format!("{:.2} → {:.2}", pair.below, pair.cosine);
-                let (step, agreement) = ((STEPS.tick)(2 * level + way), pair.agreement.map_or("", Match::name));
+                let step = (STEPS.tick)(2 * level + way);
+                let agreement = pair.agreement.map_or("", Match::name);
                 cells![step, seeds[0].settings.seed, pair.words.join(", "), cosines, tags, agreement]
             }));
         }
     }
     let heading = &["Levels", "Seed", "Words", "Cosine", "Tags", "Match"];
-    Table { title: format!("Table 2. The largest changes: {title}"), heading, rows }
+    Table { title: format!("The largest changes: {}, {data}", curve.name), heading, rows }
 }

@@ -1,8 +1,9 @@
 //! Figure 9: colorless green ideas.
 
+use super::chart::{figure, over_levels};
 use super::order::describe;
-use super::{figure, over_levels, tests};
 use crate::Result;
+use crate::eval::Over;
 use crate::eval::sentence::{CHOMSKY, Item, Sentence};
 use crate::eval::stats::Estimate;
 use crate::report::content::{Figure, Marks, Panel, Section, Series};
@@ -21,7 +22,8 @@ fn chomsky(result: &Sentence, which: usize) -> Option<&Item> {
 
 /// Chomsky's sentence against its reverse.
 fn against_reverse(result: &Sentence) -> Option<Difference> {
-    let (this, that) = (chomsky(result, 0)?, chomsky(result, 1)?);
+    let this = chomsky(result, 0)?;
+    let that = chomsky(result, 1)?;
     let between = |sentences: &[String; 2]| sentences.contains(&this.sentence) && sentences.contains(&that.sentence);
     let tests = result.contrasts.iter().filter(|contrast| between(&contrast.sentences));
     let tests = tests.map(|contrast| contrast.test.clone().into()).collect();
@@ -31,7 +33,7 @@ fn against_reverse(result: &Sentence) -> Option<Difference> {
 /// Chomsky's sentence against the mean of all orders.
 fn against_mean(result: &Sentence) -> Option<Difference> {
     let Item { deviation, p, .. } = chomsky(result, 0)?;
-    let tests = p.map(|p| Significance { p, n: deviation.n, cases: "samples" }).into_iter().collect();
+    let tests = p.map(|p| Significance::of_permutations(p, deviation.n, Over::Samples)).into_iter().collect();
     Some(Difference { this: deviation.mean, that: 0.0, tests })
 }
 
@@ -43,7 +45,7 @@ pub fn section(runs: &Runs) -> Result<Section> {
         });
         Finding::new(9, claim, checks)
     };
-    let charts = groups.iter().flat_map(|group| group.curves.iter().map(|curve| chart(&group.name, curve)));
+    let charts = groups.iter().flat_map(|group| group.curves.iter().map(|curve| chart(&group.name, curve, true)));
     use Expect::{Higher, Lower};
     Ok(Section {
         id: "figure-9",
@@ -51,7 +53,6 @@ pub fn section(runs: &Runs) -> Result<Section> {
         about: "Does the exemplar model prefer Chomsky's grammatical but meaningless sentence to its reverse? \
                 Zero is the mean of all orders of the words.",
         figures: charts.collect::<Result<_>>()?,
-        details: vec![tests(&groups)],
         findings: vec![
             finding("Level 0 rates Chomsky's sentence below its reverse.", 0, Lower, against_reverse),
             finding("Level 2 rates it above its reverse.", 2, Higher, against_reverse),
@@ -59,10 +60,12 @@ pub fn section(runs: &Runs) -> Result<Section> {
             finding("Level 2 rates it above the mean of all orders.", 2, Higher, against_mean),
         ],
         supply: "hololex eval sentence RUN --corpus X.corpus --save",
+        ..Section::default()
     })
 }
 
-fn chart(data: &str, curve: &Curve<Sentence>) -> Result<Figure> {
+/// A chart of the sentences' deviations, which may be `beside_paper`'s.
+pub fn chart(data: &str, curve: &Curve<Sentence>, beside_paper: bool) -> Result<Figure> {
     let first = &curve.first().result;
     let ours = |(colour, item): (usize, &Item)| {
         let values = curve.values(|result| {
@@ -80,7 +83,7 @@ fn chart(data: &str, curve: &Curve<Sentence>) -> Result<Figure> {
         Some(Series { name: name.clone(), colour, values: (0..).zip(values).collect() })
     };
     let published: Vec<Series> = (0..CHOMSKY.len()).filter_map(theirs).collect();
-    if !published.is_empty() {
+    if beside_paper && !published.is_empty() {
         panels.push(Panel::paper(published));
         about +=
             " The paper has the 21-gram model and 50 samples of 125,000; its bars are made from its standard errors.";

@@ -1,32 +1,25 @@
 //! What the page was made from: the runs, the evaluations' settings, and the items that those left out.
 
 use crate::eval::{Evaluation, Omission};
-use crate::report::content::{Section, Table, cells, thousands};
-use crate::report::runs::{Entry, Identity, Runs, fields};
+use crate::report::content::{Section, Table, cells};
+use crate::report::models::{Fields, fields};
+use crate::report::numbers::thousands;
+use crate::report::runs::{Entry, Runs, each_evaluation};
 
 pub fn section(runs: &Runs) -> Section {
-    let (mut trained, mut digests) = (Vec::new(), Vec::new());
+    let mut trained = Vec::new();
+    let mut digests = Vec::new();
     for run in &runs.runs {
-        for levels in run.levels.chunk_by(|a, b| (a.model, a.settings.seed) == (b.model, b.settings.seed)) {
-            let (last, numbers) =
-                (&levels[levels.len() - 1], levels.iter().map(|level| level.settings.level.to_string()));
-            let mut settings = fields(&last.settings);
+        for levels in run.levels.chunk_by(|a, b| a.model == b.model) {
+            let mut settings = fields(levels[levels.len() - 1].settings());
             settings.retain(|name, _| name != "level" && name != "below_digest");
-            let (numbers, name) = (numbers.collect::<Vec<_>>().join(", "), &runs.models[last.model].name);
-            let (tokens, words) = (thousands(last.tokens), thousands(last.words));
-            trained.push(cells![run.folder.display(), name, numbers, tokens, words, list(&settings)]);
+            trained.push(cells![run.folder.display(), list(&settings)]);
         }
-        digests.extend(run.levels.iter().map(|level| cells![level.path.display(), level.memory_digest]));
+        for level in run.levels.iter().map(|known| &known.level) {
+            digests.push(cells![level.path().display(), level.memory_digest()]);
+        }
     }
-    let evaluations = [
-        evaluated(&runs.pairs),
-        evaluated(&runs.pos),
-        evaluated(&runs.types),
-        evaluated(&runs.order),
-        evaluated(&runs.sentence),
-        evaluated(&runs.similarity),
-        evaluated(&runs.analogy),
-    ];
+    let evaluations = each_evaluation!(evaluated(), &runs);
     let table = |title: &str, heading, rows| Table { title: title.into(), heading, rows };
     Section {
         id: "settings",
@@ -34,7 +27,7 @@ pub fn section(runs: &Runs) -> Section {
         about: "Runs that differ only in their seed count as one model. \
                 When other models are given too, those with one size of n-gram appear in Figures 7 and 8 alone.",
         details: vec![
-            table("Runs", &["Folder", "Model", "Levels", "Tokens", "Words", "Settings"], trained),
+            table("Runs", &["Folder", "Settings"], trained),
             table(
                 "Evaluations",
                 &["Evaluation", "Data", "Series", "Results", "Settings", "Left out"],
@@ -46,7 +39,7 @@ pub fn section(runs: &Runs) -> Section {
     }
 }
 
-fn list(settings: &Identity) -> String {
+fn list(settings: &Fields) -> String {
     let item = |(name, value): (&String, &String)| match name.strip_suffix("_digest") {
         Some(name) => format!("{name} {value:.12}"),
         None => format!("{} {value}", name.replace('_', "-")),

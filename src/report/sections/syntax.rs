@@ -1,22 +1,42 @@
 //! Figures 4 and 5: parts of speech, and CCG types.
 
-use super::{figure, over_levels, tests};
+use super::chart::{figure, over_levels};
 use crate::Result;
 use crate::eval::pos::Pos;
 use crate::eval::types::Types;
-use crate::report::content::{Marks, Panel, Section, Table, Value, cells, thousands};
+use crate::report::content::{Marks, Panel, Section, Table, Value, cells};
 use crate::report::curve::{Group, Measure};
 use crate::report::finding::Expect::{Higher, Lower};
 use crate::report::finding::Finding;
+use crate::report::numbers::thousands;
 use crate::report::paper;
 use crate::report::runs::Runs;
 
 const ACCURACY: Measure<Pos> = Measure { name: "accuracy", value: |pos| Value::new(pos.accuracy, pos.interval) };
 const SPEARMAN: Measure<Types> = Measure { name: "spearman", value: |types| Value::new(types.spearman, None) };
 
+pub const ABOUT_TAGS: &str = "Each word takes the part of speech whose prototype is nearest. \
+                              A word counts in its own prototype, which lifts even level 0 above chance.";
+
+pub fn yardsticks(groups: &[Group<Pos>]) -> Table {
+    let mut rows = Vec::new();
+    for group in groups {
+        for curve in &group.curves {
+            for record in curve.records() {
+                let Pos { accuracy, leave_one_out, commonest_share, .. } = record.result;
+                let mut row = cells![group.name, curve.name, record.settings.seed, record.level];
+                row.extend([accuracy, leave_one_out, commonest_share].map(|share| format!("{share:.3}")));
+                rows.push(row);
+            }
+        }
+    }
+    let heading = &["Data", "Run", "Seed", "Level", "Accuracy", "Leave-one-out", "Share of the commonest tag"];
+    Table { title: "Stricter yardsticks".into(), heading, rows }
+}
+
 pub fn parts_of_speech(runs: &Runs) -> Result<Section> {
     let groups = Group::by_level(runs, &runs.pos);
-    let (mut figures, mut rows) = (Vec::new(), Vec::new());
+    let mut figures = Vec::new();
     for group in &groups {
         let first = &group.first().result;
         let ((published, classes), which) = match first.tags.iter().any(|tag| tag.contains('|')) {
@@ -35,22 +55,12 @@ pub fn parts_of_speech(runs: &Runs) -> Result<Section> {
             first.tags.len(),
         );
         figures.push(figure(&group.name, &about, Marks::Lines, over_levels("accuracy", panels))?);
-        for curve in &group.curves {
-            rows.extend(curve.records().map(|record| {
-                let Pos { accuracy, leave_one_out, commonest_share, .. } = record.result;
-                let shares = [accuracy, leave_one_out, commonest_share].map(|share| format!("{share:.3}"));
-                [cells![group.name, curve.name, record.settings.seed, record.level], shares.into()].concat()
-            }));
-        }
     }
-    let heading = &["Data", "Model", "Seed", "Level", "Accuracy", "Leave-one-out", "Share of the commonest tag"];
     Ok(Section {
         id: "figure-4",
         title: "Figure 4. Parts of speech",
-        about: "Each word takes the part of speech whose prototype is nearest. \
-                As in the paper, a word counts in its own prototype, which lifts even level 0 above chance.",
+        about: ABOUT_TAGS,
         figures,
-        details: vec![Table { title: "Stricter yardsticks".into(), heading, rows }, tests(&groups)],
         findings: vec![
             Finding::new(
                 4,
@@ -60,6 +70,7 @@ pub fn parts_of_speech(runs: &Runs) -> Result<Section> {
             Finding::new(4, "Level 4 tells them worse than level 3.", ACCURACY.step(&groups, 4, Lower, "")),
         ],
         supply: "hololex eval pos RUN --tags brill-tags.tsv --save",
+        ..Section::default()
     })
 }
 
@@ -84,7 +95,6 @@ pub fn types(runs: &Runs) -> Result<Section> {
         about: "How well do the cosines between words follow the likeness of their syntactic types \
                 in Combinatory Categorial Grammar?",
         figures: groups.iter().map(chart).collect::<Result<_>>()?,
-        details: Vec::new(),
         findings: vec![
             step("Level 2 follows CCG types better than level 1.", 2, Higher, ""),
             step("Level 3 follows them better than level 2, except in the 5-gram model.", 3, Higher, "5-gram"),
@@ -92,5 +102,6 @@ pub fn types(runs: &Runs) -> Result<Section> {
             Finding::new(5, "The 11-gram model follows them best at every level.", leads),
         ],
         supply: "hololex eval types RUN --supertags pmb-supertags.tsv --save",
+        ..Section::default()
     })
 }

@@ -5,7 +5,7 @@ use std::fs;
 use hololex::eval::{self, order::WordOrder, pos::Pos};
 use serde_json::json;
 
-use super::{assert_agrees, sentences, tagged, trained};
+use super::{assert_agrees, saved, sentences, tagged, trained};
 use crate::support::{assert_mentions, shared, succeed};
 
 #[test]
@@ -16,8 +16,8 @@ fn results_saved_by_separate_jobs_give_the_tests_of_a_whole_run() {
         scratch.run(&format!("eval order run/level-{level}.h5 {order} --save"));
         scratch.run(&format!("eval pos run/level-{level}.h5 --tags tags.tsv --save"));
     }
-    let run = scratch.path("run");
-    let (orders, tags) = (eval::load::<WordOrder>(&run).unwrap(), eval::load::<Pos>(&run).unwrap());
+    let orders = saved::<WordOrder>(&scratch, "run");
+    let tags = saved::<Pos>(&scratch, "run");
     assert_eq!(
         json!({ "levels": orders, "tests": eval::between_levels(&orders) }),
         scratch.json(&format!("eval order run {order}"))
@@ -27,12 +27,20 @@ fn results_saved_by_separate_jobs_give_the_tests_of_a_whole_run() {
     // Other settings are kept beside the first, and the same ones replace them.
     scratch.run(&format!("eval order run/level-1.h5 {order} --save"));
     scratch.run(&format!("eval order run/level-1.h5 {order} --echo 9 --save"));
-    let more = eval::load::<WordOrder>(&run).unwrap();
+    let more = saved::<WordOrder>(&scratch, "run");
     assert_eq!((more.len(), eval::between_levels(&more)), (4, eval::between_levels(&orders)));
+}
 
-    assert!(!tags[1].is_stale(&run).unwrap());
-    fs::copy(run.join("level-2.h5"), run.join("level-1.h5")).unwrap();
-    assert!(tags[1].is_stale(&run).unwrap());
+#[test]
+fn a_run_whose_levels_do_not_build_on_each_other_is_refused() {
+    let scratch = trained(16);
+    scratch.run("train text.corpus -o other --levels 1 --dim 16 --seed 1");
+    fs::copy(scratch.path("other/level-1.h5"), scratch.path("run/level-1.h5")).unwrap();
+    for command in
+        ["eval pos run --tags tags.tsv", "eval pairs run", "eval pairs run/level-2.h5", "eval all run", "report run"]
+    {
+        assert_mentions(&scratch.fail(command), &["level-2.h5", "not built on the level below"]);
+    }
 }
 
 #[test]
@@ -77,11 +85,7 @@ fn faults_name_the_file_and_the_line() {
     for (command, text, cause) in [
         ("similarity run --pairs", "dog,cat,1\ndog,king,2\ndog,ship,high\n", "line 3: \"high\" is not a number"),
         ("types run --supertags", "dog\tn\t1\ncat\tn\t-2\n", "line 2: \"-2\" is not a count"),
-        (
-            "analogy run --questions",
-            ": a\na dog is tall\ndog cat king\nthe old sees a\n",
-            "line 3: this row has 3 cells",
-        ),
+        ("analogy run --questions", ": a\na dog is tall\ndog cat king\nthe old sees a\n", "line 3: 3 cells"),
         ("pos run --tags", "dog\tN\ncat\tN\nking\n", "line 3: no tag"),
         ("order run --corpus text.corpus --tests", "\n", "no rows"),
     ] {

@@ -56,7 +56,7 @@ fn trained(dim: usize) -> Scratch {
 
 /// The results of one evaluation that are saved in `run`.
 fn saved<T: Evaluation>(scratch: &Scratch, run: &str) -> Vec<Record<T>> {
-    eval::load(&scratch.path(run)).unwrap()
+    eval::load(&hololex::run::Run::open(scratch.path(run)).unwrap()).unwrap()
 }
 
 /// The value of a Python expression over the functions of `literal.py`.

@@ -53,8 +53,6 @@ fn pairs_agree_with_the_literal_version() {
     assert_mentions(&scratch.fail("eval pairs run/level-2.h5"), &["level-1.h5 is missing", "--below"]);
     let ours = scratch.json("eval pairs run/level-2.h5 --below below.h5 --tags words.txt --count 12");
     assert_agrees(&ours, &expected, 1e-6);
-    std::fs::copy(scratch.path("run/level-0.h5"), scratch.path("run/level-1.h5")).unwrap();
-    assert_mentions(&scratch.fail("eval pairs run/level-2.h5"), &["was not trained on"]);
 }
 
 /// The saved result of the only level that has one.

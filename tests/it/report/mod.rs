@@ -1,5 +1,7 @@
 //! `hololex report`: the page shows what the evaluations saved, judges by it, and keeps users' text as text.
 
+mod own;
+
 use serde_json::Value;
 
 use crate::support::{Scratch, assert_mentions, project, succeed};
@@ -85,8 +87,8 @@ for level in (1, 2):
 fn stale_results_are_left_out_and_other_files_are_left_alone() {
     let scratch = evaluated();
     scratch.run("train a.txt --sentences lines --tokenized -o other --dim 256 --levels 2 --seed 1");
-    std::fs::copy(scratch.path("other/level-2.h5"), scratch.path(&format!("{RUN}/level-2.h5"))).unwrap();
-    let report = scratch.json(&format!("report {RUN}"));
+    std::fs::rename(scratch.path(&format!("{RUN}/eval")), scratch.path("other/eval")).unwrap();
+    let report = scratch.json("report other");
     assert_mentions(&report["left_out"].to_string(), &["level-2.h5", "stale"]);
     assert_eq!(finding(&report, "Level 2 tells parts of speech")["verdict"], "no-data");
 
@@ -95,4 +97,15 @@ fn stale_results_are_left_out_and_other_files_are_left_alone() {
     assert_eq!(std::fs::read_to_string(scratch.path("mine.html")).unwrap(), "<p>notes</p>");
     scratch.write("empty/notes.txt", "");
     assert_mentions(&scratch.fail("report empty"), &["no level files"]);
+}
+
+#[test]
+fn results_that_the_first_release_saved_still_open() {
+    let scratch = Scratch::new();
+    let printed = succeed(scratch.command("report --json").arg(project("tests/it/report/format-1")));
+    let report: Value = serde_json::from_str(&printed).unwrap();
+    let scores = report["scores"].as_array().unwrap();
+    let names: Vec<&Value> = scores.iter().map(|score| &score["evaluation"]).collect();
+    assert_eq!(names, ["pos", "pairs", "types", "order", "sentence", "similarity", "analogy"]);
+    assert_eq!((&scores[0]["items"], &scores[5]["items"]), (&4.into(), &3.into()));
 }

@@ -1,0 +1,78 @@
+//! The report on runs of one's own: their names, their common items, learning curves, and maps of one's own words.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, assert_mentions, project, succeed};
+
+/// BEAGLE after 30, 90 and 270 sentences, each scored apart on pairs of which the first run lacks some.
+fn curve() -> Scratch {
+    let scratch = Scratch::new();
+    let text = succeed(&mut scratch.program(project("scripts/sample/grammar.sh")));
+    let lines: Vec<&str> = text.lines().cycle().take(270).collect();
+    let mut words: Vec<&str> = text.split_whitespace().collect();
+    words.sort_unstable();
+    words.dedup();
+    let pair = |(at, pair): (usize, &[&str])| format!("{} {} {}\n", pair[0], pair[1], at % 5);
+    scratch.write("pairs.txt", words.windows(2).enumerate().map(pair).collect::<String>());
+    for (run, sentences) in [("infant", 30), ("child", 90), ("adult", 270)] {
+        let heard = lines[..sentences].iter().filter(|line| run != "infant" || !line.contains("eagles"));
+        scratch.write("text.txt", heard.map(|line| format!("{line}\n")).collect::<String>());
+        scratch.run(&format!("train text.txt --sentences lines -o {run} --model beagle --dim 64"));
+        scratch.run(&format!("eval similarity {run} --pairs pairs.txt --save"));
+    }
+    scratch
+}
+
+fn read(scratch: &Scratch, name: &str) -> String {
+    fs::read_to_string(scratch.path(name)).unwrap()
+}
+
+#[test]
+fn a_learning_curve_is_drawn_on_the_items_that_all_its_runs_have() {
+    let scratch = curve();
+    let report = scratch.json("report infant child adult");
+    let together = scratch.json("eval similarity infant child adult --pairs pairs.txt");
+    let pick = |all: &Value, keys: [&str; 4]| -> Vec<Value> {
+        all.as_array().unwrap().iter().map(|one| json!(keys.map(|key| &one[key]))).collect()
+    };
+    let scores = pick(&report["scores"], ["run", "level", "items", "value"]);
+    assert_eq!(scores, pick(&together["levels"], ["run", "level", "pairs", "spearman"]));
+    let alone = scratch.json("eval similarity adult/level-1.h5 --pairs pairs.txt");
+    assert!(alone["pairs"].as_u64() > scores[0][2].as_u64());
+
+    assert_mentions(&read(&scratch, "report-figures/benchmarks-1.svg"), &["words read", "1.08k", "Level 1"]);
+    assert_mentions(&read(&scratch, "report-figures/benchmarks-2.svg"), &["infant", "child", "adult"]);
+    assert_mentions(&read(&scratch, "report.html"), &["pairs that all these runs have", "Report on adult"]);
+}
+
+#[test]
+fn a_run_that_the_paper_is_not_about_has_no_replication() {
+    let scratch = curve();
+    assert_eq!(scratch.json("report adult")["findings"], json!([]));
+    let page = read(&scratch, "report.html");
+    assert_mentions(&page, &["BEAGLE", "Similarity and analogy"]);
+    assert!(!["Kelly", "No data", "Parts of speech", "words read"].iter().any(|absent| page.contains(absent)));
+}
+
+#[test]
+fn a_list_of_words_is_mapped_in_the_colours_of_a_column() {
+    let scratch = curve();
+    let text = read(&scratch, "text.txt");
+    let words: std::collections::BTreeSet<&str> = text.split_whitespace().collect();
+    let row = |(word, at): (&&str, usize)| format!("{};{word};{}\n", 500 + at, ["living", "made"][at % 2]);
+    let rows: String = words.iter().zip(0..12).map(row).collect();
+    scratch.write("mine.csv", format!("RT;Item;Kind\n{rows};dragon;living\n"));
+    assert_mentions(&scratch.fail("report adult --words mine.csv"), &["mine.csv", "--columns"]);
+
+    scratch.run("report adult --words mine.csv --columns item,kind");
+    let map = read(&scratch, "report-figures/map-level-1.svg");
+    assert_mentions(&map, &["living", "made"]);
+    let is_named = |word: &&&str| map.lines().any(|line| line == **word);
+    assert_eq!(Vec::from_iter(words.iter().filter(is_named)), Vec::from_iter(words.iter().take(12)));
+    assert_mentions(&read(&scratch, "report.html"), &["The level lacks 1: dragon."]);
+
+    scratch.run("report adult --words mine.csv --columns item,rt");
+    assert_mentions(&read(&scratch, "report-figures/map-level-1.svg"), &["Q1: 500 to 502", "Q4: 509 to 511"]);
+}
