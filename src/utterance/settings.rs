@@ -6,22 +6,24 @@ use super::Weights;
 use crate::algebra::Dim;
 
 /// What gets a vector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Unit {
-    /// Each sentence
+    /// Each sentence.
     Sentence,
-    /// Each document: a file, or what follows `# newdoc`
+    /// Each paragraph, or row of a table.
+    Passage,
+    /// Each file, or document within one.
     Document,
 }
 
 /// The parts of speech that triples are made of. Where that column is empty, the other one stands in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tags {
-    /// Universal tags, as in DET-ADJ-NOUN
+    /// Universal tags, as in `DET-ADJ-NOUN`.
     Upos,
-    /// The treebank's own tags, as in DT-JJ-NN
+    /// The treebank's own tags, as in `DT-JJ-NN`.
     Xpos,
 }
 
@@ -36,11 +38,14 @@ pub struct Settings {
     pub seed: u64,
     /// What gets a vector.
     pub unit: Unit,
+    /// Whether an utterance holds a word once more each time that its count there doubles, or only once.
+    #[serde(default)]
+    pub repeats: bool,
     /// What triples are made of, unless the space has clustered word classes.
     pub tags: Tags,
     /// The families that are on, with their weights.
     pub weights: Weights,
-    /// The keys of the comments that are facts, joined by commas.
+    /// The keys of the facts that add to a vector, joined by commas. Other facts have no weight.
     pub facts: String,
     /// The text of the word lists.
     pub word_lists: String,
@@ -48,4 +53,11 @@ pub struct Settings {
     pub patterns: String,
     /// The version of hololex that wrote the file.
     pub program_version: String,
+}
+
+impl Settings {
+    /// The keys of the facts that add to a vector.
+    pub(super) fn fact_keys(&self) -> impl Iterator<Item = &str> {
+        self.facts.split(',').map(str::trim).filter(|key| !key.is_empty())
+    }
 }

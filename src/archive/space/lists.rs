@@ -23,7 +23,7 @@ pub const BLOCK_ROWS: usize = 1024;
 pub struct Lists {
     /// Where each list starts, and the last one ends, among the features of the whole space.
     pub starts: Vec<u64>,
-    /// The lists, one after another, each in ascending order.
+    /// The lists, one after another, each in ascending order. A word that counts several times is there as often.
     pub features: Vec<u32>,
     /// The length of each utterance's vector.
     pub norms: Vec<f32>,
@@ -40,6 +40,16 @@ impl Lists {
     #[inline]
     pub fn row(&self, row: usize) -> &[u32] {
         &self.features[self.span(row..row + 1)]
+    }
+
+    /// A copy of one block of these lists, which must be those of the whole space.
+    pub(super) fn block(&self, block: usize) -> Self {
+        let rows = rows_of(block, self.norms.len());
+        Self {
+            starts: self.starts[rows.start..=rows.end].into(),
+            features: self.features[self.span(rows.clone())].into(),
+            norms: self.norms[rows].into(),
+        }
     }
 
     fn digest(&self, rows: Range<usize>) -> u64 {
@@ -69,15 +79,30 @@ fn rows_of(block: usize, rows: usize) -> Range<usize> {
     block * BLOCK_ROWS..rows.min((block + 1) * BLOCK_ROWS)
 }
 
+/// Where in the file an array of `len` values starts. They must lie there just as they do in memory.
+fn offset_of<T: H5Type>(space: &File, name: &str, len: usize) -> hdf5::Result<u64> {
+    let array = h5::array(space, name, &[len])?;
+    let Some(offset) = array.offset() else {
+        return Err(h5::repacked(&format!("another program has compressed or chunked /{name}")));
+    };
+    if !array.dtype()?.is::<T>() || offset.saturating_add((len * size_of::<T>()) as u64) > space.size() {
+        return Err(format!("/{name} has the wrong type, or lies outside the file").into());
+    }
+    Ok(offset)
+}
+
 /// Reads blocks of feature lists, from any number of threads at once.
 pub struct ListReader {
     path: PathBuf,
     file: std::fs::File,
-    /// Where `starts`, `features` and `norms` are in the file.
-    offsets: [u64; 3],
+    starts_offset: u64,
+    features_offset: u64,
+    norms_offset: u64,
     digests: Vec<u64>,
     rows: usize,
+    /// The length of all lists together.
     entries: u64,
+    /// The number of features in the space.
     features: usize,
 }
 
@@ -86,14 +111,22 @@ impl ListReader {
     pub(super) fn open(path: &Path, space: &File, features: usize) -> Result<Self> {
         let file = std::fs::File::open(path).at(path)?;
         let open = || -> hdf5::Result<Self> {
-            let (rows, entries) = (space.dataset("lists/norms")?.size(), space.dataset("lists/features")?.size());
-            let offset = |name: &str, len: usize| -> hdf5::Result<u64> {
-                Ok(h5::array(space, name, &[len])?.offset().ok_or(format!("/{name} is no longer contiguous"))?)
-            };
-            let offsets =
-                [offset("lists/starts", rows + 1)?, offset("lists/features", entries)?, offset("lists/norms", rows)?];
-            let digests = h5::array(space, "lists/digests", &[rows.div_ceil(BLOCK_ROWS)])?.read_raw()?;
-            Ok(Self { path: path.into(), file, offsets, digests, rows, entries: entries as u64, features })
+            let rows = h5::dataset(space, "lists/norms")?.size();
+            let entries = h5::dataset(space, "lists/features")?.size();
+            if rows == 0 || entries == 0 {
+                return Err("/lists is empty".into());
+            }
+            Ok(Self {
+                path: path.into(),
+                file,
+                starts_offset: offset_of::<u64>(space, "lists/starts", rows + 1)?,
+                features_offset: offset_of::<u32>(space, "lists/features", entries)?,
+                norms_offset: offset_of::<f32>(space, "lists/norms", rows)?,
+                digests: h5::array(space, "lists/digests", &[rows.div_ceil(BLOCK_ROWS)])?.read_raw()?,
+                rows,
+                entries: entries as u64,
+                features,
+            })
         };
         open().at(path)
     }
@@ -103,40 +136,26 @@ impl ListReader {
         self.rows
     }
 
-    /// The number of blocks.
-    pub fn blocks(&self) -> usize {
-        self.digests.len()
-    }
-
-    /// Reads and checks one block, in place of what `lists` held.
-    pub fn read_block(&self, block: usize, lists: &mut Lists) -> Result<()> {
-        self.read_blocks(block..block + 1, lists)
-    }
-
     /// The lists of all utterances.
-    pub fn all(&self) -> Result<Lists> {
+    pub(super) fn all(&self) -> Result<Lists> {
         let mut lists = Lists::default();
-        self.read_blocks(0..self.blocks(), &mut lists).map(|()| lists)
+        self.read(0..self.digests.len(), &mut lists)?;
+        Ok(lists)
     }
 
-    /// The features of one utterance.
-    pub fn row(&self, row: usize) -> Result<Vec<u32>> {
-        let mut lists = Lists::default();
-        self.read_block(row / BLOCK_ROWS, &mut lists)?;
-        Ok(lists.row(row % BLOCK_ROWS).into())
-    }
-
-    fn read_blocks(&self, blocks: Range<usize>, lists: &mut Lists) -> Result<()> {
+    /// Reads and checks some blocks, in place of what `lists` held.
+    pub(super) fn read(&self, blocks: Range<usize>, lists: &mut Lists) -> Result<()> {
         let damaged = || Error::file(&self.path, "the file is damaged: /lists does not match its digests");
         let first = blocks.start * BLOCK_ROWS;
         let rows = self.rows.min(blocks.end * BLOCK_ROWS) - first;
-        self.fill(self.offsets[0], first as u64, rows + 1, &mut lists.starts)?;
-        let (start, end) = (lists.starts[0], lists.starts[rows]);
+        self.fill(self.starts_offset, first as u64, rows + 1, &mut lists.starts)?;
+        let start = lists.starts[0];
+        let end = lists.starts[rows];
         if !lists.starts.is_sorted() || end > self.entries {
             return Err(damaged());
         }
-        self.fill(self.offsets[1], start, (end - start) as usize, &mut lists.features)?;
-        self.fill(self.offsets[2], first as u64, rows, &mut lists.norms)?;
+        self.fill(self.features_offset, start, (end - start) as usize, &mut lists.features)?;
+        self.fill(self.norms_offset, first as u64, rows, &mut lists.norms)?;
         let digests = (0..blocks.len()).map(|block| lists.digest(rows_of(block, rows)));
         let highest = crate::algebra::simd::vectorized(
             #[inline(always)]

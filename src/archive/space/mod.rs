@@ -2,8 +2,12 @@
 //!
 //! The utterances' vectors are the product of two factors, and the file holds those: the [`Lists`] of which
 //! features each utterance has, and the [`Features`] with their weights and vectors.
+//!
+//! Nothing that is read is trusted: a size is checked before memory is set aside for it, and a number that points into
+//! another array is checked against that array.
 
 mod lists;
+mod store;
 mod strings;
 
 use std::ops::Range;
@@ -15,14 +19,17 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use lists::{BLOCK_ROWS, ListReader, Lists};
+pub use lists::{BLOCK_ROWS, Lists};
+pub use store::Store;
 pub use strings::Strings;
 
 use super::h5;
-use crate::algebra::{Dim, Matrix};
+use crate::algebra::{Dim, Matrix, vector};
 use crate::error::{At, Result};
 
 const KIND: &str = "space";
+const IDS: &str = "utterances/ids";
+const TEXTS: &str = "utterances/texts";
 
 /// Every feature of a space, in the order of their names.
 #[derive(Debug)]
@@ -42,7 +49,7 @@ pub struct Features {
 }
 
 /// Where the utterances came from.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Origins {
     /// The document of each utterance.
     pub document_of: Vec<u32>,
@@ -65,11 +72,9 @@ pub struct WordClasses {
     pub names: Strings,
 }
 
-/// All that a space holds but its settings.
+/// All that a space holds but its settings and its features.
 #[derive(Debug)]
 pub struct Contents {
-    /// The features.
-    pub features: Features,
     /// The features of each utterance.
     pub lists: Lists,
     /// The name of each utterance.
@@ -87,25 +92,21 @@ fn group(file: &hdf5::File, name: &str) -> hdf5::Result<()> {
     file.create_group_builder().obj_track_times(false).create(name).map(drop)
 }
 
-/// Fills `values` from a table of this `shape`, on all threads.
-fn read_table<T: H5Type + Pod + Send + Sync>(
-    file: &hdf5::File,
-    name: &str,
-    shape: [usize; 2],
-    values: &mut [T],
-) -> hdf5::Result<()> {
-    let reader = h5::RowReader::new(h5::array(file, name, &shape)?, shape[1])?;
-    let rows = h5::chunk_rows(shape[1] * size_of::<T>());
-    values.par_chunks_mut(rows * shape[1]).enumerate().try_for_each(|(chunk, out)| reader.read(chunk * rows, out))
+/// Fills `values` from a `table` whose rows have `width` values, on all threads.
+fn read_table<T: H5Type + Pod + Send + Sync>(table: hdf5::Dataset, width: usize, values: &mut [T]) -> hdf5::Result<()> {
+    let reader = h5::RowReader::new(table, width)?;
+    let rows = h5::chunk_rows(width * size_of::<T>());
+    values.par_chunks_mut(rows * width).enumerate().try_for_each(|(chunk, out)| reader.read(chunk * rows, out))
 }
 
-/// Writes a space. Each field of `settings` becomes a root attribute.
-pub fn write_space(path: &Path, settings: &impl Serialize, contents: &Contents) -> Result<()> {
-    let Contents { features, lists, ids, texts, origins, classes } = contents;
+fn write(path: &Path, settings: &impl Serialize, features: &Features, contents: &Contents) -> Result<()> {
+    let Contents { lists, ids, texts, origins, classes } = contents;
     h5::create(path, KIND, settings, |file| {
         let numbers = |name: &str, values: &[u32]| h5::write_array(file, name, &[values.len()], values);
         let shape = [features.names.len(), features.places.len() / features.names.len()];
-        ["features", "lists", "utterances", "documents"].iter().try_for_each(|name| group(file, name))?;
+        for name in ["features", "lists", "utterances", "documents"] {
+            group(file, name)?;
+        }
         features.names.write(file, "features/names")?;
         numbers("features/counts", &features.counts)?;
         h5::write_array(file, "features/weights", &shape[..1], &features.weights)?;
@@ -115,18 +116,19 @@ pub fn write_space(path: &Path, settings: &impl Serialize, contents: &Contents) 
             h5::write_array(file, "features/dense", &[dense.len(), dense.width()], dense.values())?;
         }
         lists.write(file)?;
-        ids.write(file, "utterances/ids")?;
-        texts.write(file, "utterances/texts")?;
+        ids.write(file, IDS)?;
+        texts.write(file, TEXTS)?;
         numbers("utterances/document", &origins.document_of)?;
         origins.documents.write(file, "documents/names")?;
         numbers("documents/file", &origins.file_of)?;
         origins.files.write(file, "files")?;
-        classes.iter().try_for_each(|classes| {
+        if let Some(classes) = classes {
             group(file, "classes")?;
             classes.words.write(file, "classes/words")?;
             numbers("classes/class", &classes.class_of)?;
-            classes.names.write(file, "classes/names")
-        })
+            classes.names.write(file, "classes/names")?;
+        }
+        Ok(())
     })
 }
 
@@ -143,83 +145,75 @@ impl SpaceFile {
         Ok((Self { path: path.into(), file }, settings))
     }
 
-    /// Where the file is.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// The features, whose vectors have `nonzeros` values in `dim` dimensions.
+    /// The features, whose vectors have `nonzeros` values, at least one, in `dim` dimensions.
     pub fn features(&self, dim: Dim, nonzeros: usize) -> Result<Features> {
         let file = &self.file;
         let read = || -> hdf5::Result<Features> {
-            let names = Strings::read(file, "features/names", None)?;
-            let shape = [names.len(), nonzeros];
-            // The shape is checked before any memory is set aside for it.
-            h5::array(file, "features/places", &shape)?;
-            let (mut places, mut signs) = (vec![0u16; shape[0] * nonzeros], vec![0; shape[0] * nonzeros]);
-            read_table(file, "features/places", shape, &mut places)?;
-            read_table(file, "features/signs", shape, &mut signs)?;
+            let names = Strings::read_all(file, "features/names")?;
+            if names.is_empty() || !names.iter().is_sorted_by(|a, b| a < b) {
+                return Err("/features/names is empty or out of order".into());
+            }
+            let places: Vec<u16> = self.index_table("features/places", [names.len(), nonzeros])?;
             if usize::from(places.iter().fold(0, |highest, &place| place.max(highest))) >= dim.get() {
                 return Err("/features/places reaches beyond the dimension".into());
             }
-            let mut dense = None;
-            if file.link_exists("features/dense") {
-                match file.dataset("features/dense")?.shape()[..] {
-                    [rows, width] if rows <= names.len() && (1..=dim.get()).contains(&width) => {
-                        let values = dense.insert(Matrix::zeros(rows, width)).values_mut();
-                        read_table(file, "features/dense", [rows, width], values)?
-                    }
-                    _ => return Err("/features/dense has the wrong shape".into()),
-                };
+            let weights: Vec<f32> = h5::array(file, "features/weights", &[names.len()])?.read_raw()?;
+            if !vector::is_finite(&weights) {
+                return Err("/features/weights holds a value that is not finite".into());
             }
             Ok(Features {
-                counts: h5::array(file, "features/counts", &shape[..1])?.read_raw()?,
-                weights: h5::array(file, "features/weights", &shape[..1])?.read_raw()?,
-                signs,
-                names,
+                counts: h5::array(file, "features/counts", &[names.len()])?.read_raw()?,
+                weights,
                 places,
-                dense,
+                signs: self.index_table("features/signs", [names.len(), nonzeros])?,
+                dense: file.link_exists("features/dense").then(|| self.dense_table(dim)).transpose()?,
+                names,
             })
         };
         read().at(&self.path)
     }
 
-    /// The feature lists, given the number of features.
-    pub fn lists(&self, features: usize) -> Result<ListReader> {
-        ListReader::open(&self.path, &self.file, features)
+    fn index_table<T: H5Type + Pod + Send + Sync>(&self, name: &str, shape: [usize; 2]) -> hdf5::Result<Vec<T>> {
+        let table = h5::array(&self.file, name, &shape)?;
+        let mut values = bytemuck::zeroed_vec(shape[0] * shape[1]);
+        read_table(table, shape[1], &mut values)?;
+        Ok(values)
     }
 
-    /// The names of the utterances `rows`.
-    pub fn ids(&self, rows: Range<usize>) -> Result<Strings> {
-        Strings::read(&self.file, "utterances/ids", Some(rows)).at(&self.path)
+    fn dense_table(&self, dim: Dim) -> hdf5::Result<Matrix> {
+        let table = h5::dataset(&self.file, "features/dense")?;
+        let mut dense = match table.get_shape()?[..] {
+            [rows, width] if (1..=dim.get()).contains(&width) => Matrix::zeros(rows, width),
+            _ => return Err("/features/dense has the wrong shape".into()),
+        };
+        read_table(table, dense.width(), dense.values_mut())?;
+        match dense.first_not_finite() {
+            Some(_) => Err("/features/dense holds a value that is not finite".into()),
+            None => Ok(dense),
+        }
     }
 
-    /// The texts of the utterances `rows`.
-    pub fn texts(&self, rows: Range<usize>) -> Result<Strings> {
-        Strings::read(&self.file, "utterances/texts", Some(rows)).at(&self.path)
+    fn strings(&self, name: &str, rows: Range<usize>) -> Result<Strings> {
+        Strings::read(&self.file, name, rows).at(&self.path)
     }
 
     /// The documents and files of all `rows` utterances.
-    pub fn origins(&self, rows: usize) -> Result<Origins> {
+    fn origins(&self, rows: usize) -> Result<Origins> {
         let read = || -> hdf5::Result<Origins> {
-            let documents = Strings::read(&self.file, "documents/names", None)?;
-            let files = Strings::read(&self.file, "files", None)?;
+            let documents = Strings::read_all(&self.file, "documents/names")?;
+            let files = Strings::read_all(&self.file, "files")?;
             let document_of = self.links("utterances/document", rows, &documents)?;
-            Ok(Origins {
-                document_of,
-                file_of: self.links("documents/file", documents.len(), &files)?,
-                documents,
-                files,
-            })
+            let file_of = self.links("documents/file", documents.len(), &files)?;
+            Ok(Origins { document_of, documents, file_of, files })
         };
         read().at(&self.path)
     }
 
     /// The clustered word classes, if the space has them.
-    pub fn classes(&self) -> Result<Option<WordClasses>> {
+    fn classes(&self) -> Result<Option<WordClasses>> {
         let read = || -> hdf5::Result<WordClasses> {
-            let words = Strings::read(&self.file, "classes/words", None)?;
-            let names = Strings::read(&self.file, "classes/names", None)?;
+            let words = Strings::read_all(&self.file, "classes/words")?;
+            let names = Strings::read_all(&self.file, "classes/names")?;
             Ok(WordClasses { class_of: self.links("classes/class", words.len(), &names)?, words, names })
         };
         self.file.link_exists("classes").then(read).transpose().at(&self.path)
@@ -228,7 +222,9 @@ impl SpaceFile {
     /// An array of `len` places in `targets`.
     fn links(&self, name: &str, len: usize, targets: &Strings) -> hdf5::Result<Vec<u32>> {
         let links: Vec<u32> = h5::array(&self.file, name, &[len])?.read_raw()?;
-        let sound = links.iter().all(|&link| (link as usize) < targets.len());
-        Ok(sound.then_some(links).ok_or(format!("/{name} holds a number that is too high"))?)
+        if links.iter().any(|&link| link as usize >= targets.len()) {
+            return Err(format!("/{name} holds a number that is too high").into());
+        }
+        Ok(links)
     }
 }

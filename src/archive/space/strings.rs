@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use hdf5::File;
+use hdf5::{File, H5Type};
 
 use crate::archive::h5;
 
@@ -70,7 +70,8 @@ impl Strings {
 
     /// In a sorted list, the place of `string`.
     pub fn find(&self, string: &str) -> Option<usize> {
-        Some(self.count_while(|other| other < string)).filter(|&at| at < self.len() && self.get(at) == string)
+        let at = self.count_while(|other| other < string);
+        (at < self.len() && self.get(at) == string).then_some(at)
     }
 
     /// In a sorted list, the strings that start with `prefix`.
@@ -78,11 +79,17 @@ impl Strings {
         self.count_while(|other| other < prefix)..self.count_while(|other| other < prefix || other.starts_with(prefix))
     }
 
+    /// The length of the first part of the list for which `holds` is true, by bisection.
     fn count_while(&self, holds: impl Fn(&str) -> bool) -> usize {
-        let (mut low, mut high) = (0, self.len());
+        let mut low = 0;
+        let mut high = self.len();
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if holds(self.get(middle)) { (middle + 1, high) } else { (low, middle) };
+            if holds(self.get(middle)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
         }
         low
     }
@@ -93,26 +100,38 @@ impl Strings {
         h5::write_array(file, &format!("{name}/starts"), &[self.starts.len()], &self.starts)
     }
 
-    /// Reads the strings `rows`, or all.
-    pub(super) fn read(file: &File, name: &str, rows: Option<Range<usize>>) -> hdf5::Result<Self> {
-        let (bytes, starts) = (file.dataset(&format!("{name}/utf8"))?, file.dataset(&format!("{name}/starts"))?);
-        let strings = match rows {
-            None => Self::from_parts(bytes.read_raw()?, starts.read_raw()?),
-            Some(rows) => {
-                let starts = starts.read_slice_1d::<u64, _>(rows.start..rows.end + 1)?.to_vec();
-                let span = starts[0] as usize..starts[rows.len()] as usize;
-                let bytes = if span.is_empty() { Vec::new() } else { bytes.read_slice_1d(span)?.to_vec() };
-                Self::from_parts(bytes, starts.iter().map(|start| start.wrapping_sub(starts[0])).collect())
-            }
-        };
-        Ok(strings.ok_or(format!("/{name} is no list of strings"))?)
+    pub(super) fn read_all(file: &File, name: &str) -> hdf5::Result<Self> {
+        let starts = h5::dataset(file, &format!("{name}/starts"))?.size();
+        Self::read(file, name, 0..starts.saturating_sub(1))
+    }
+
+    /// Reads the strings `rows`.
+    pub(super) fn read(file: &File, name: &str, rows: Range<usize>) -> hdf5::Result<Self> {
+        let unsound = || hdf5::Error::from(format!("/{name} is no list of strings"));
+        let starts: Vec<u64> = read_part(file, &format!("{name}/starts"), rows.start..rows.end + 1)?;
+        let first = starts[0];
+        let bytes = read_part(file, &format!("{name}/utf8"), first as usize..starts[rows.len()] as usize)?;
+        let starts = starts.iter().map(|start| start.checked_sub(first)).collect::<Option<_>>().ok_or_else(unsound)?;
+        Self::from_parts(bytes, starts).ok_or_else(unsound)
+    }
+}
+
+/// The values `part` of an array of one dimension.
+fn read_part<T: H5Type>(file: &File, name: &str, part: Range<usize>) -> hdf5::Result<Vec<T>> {
+    let array = h5::dataset(file, name)?;
+    match array.get_shape()?[..] {
+        [len] if part.start == part.end && part.end <= len => Ok(Vec::new()),
+        [len] if part.start < part.end && part.end <= len => Ok(array.read_slice_1d(part)?.into_raw_vec_and_offset().0),
+        _ => Err(format!("/{name} has no values from {} to {}", part.start, part.end).into()),
     }
 }
 
 impl<S: AsRef<str>> FromIterator<S> for Strings {
     fn from_iter<I: IntoIterator<Item = S>>(strings: I) -> Self {
         let mut all = Self::default();
-        strings.into_iter().for_each(|string| all.push(string.as_ref()));
+        for string in strings {
+            all.push(string.as_ref());
+        }
         all
     }
 }

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use serde::Serialize;
+
 use super::heading;
 use crate::Result;
-use crate::cli::output;
-use crate::utterance::ablation::{Design, Outcome, Share, ablate};
-use crate::utterance::labels::Labels;
+use crate::cli::output::{self, Columns, Form};
+use crate::table::{Account, Cell};
+use crate::utterance::ablation::{Ablation, Design, Labels, Outcome, Share, ablate};
 use crate::utterance::{Families, Space};
 
 #[derive(clap::Args)]
@@ -22,12 +24,17 @@ pub struct Args {
     /// A table of id and label. An id names an utterance, a document or an input file
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
-    /// Take the labels from this fact, and hide it from the classifier
+    #[command(flatten)]
+    columns: Columns,
+    /// Take the labels from this fact, such as a column of the indexed table, and hide it from the classifier
     #[arg(long, value_name = "KEY")]
     by_fact: Option<String>,
     /// Take each input file as a label
     #[arg(long)]
     by_file: bool,
+    /// Take labels that differ only in case or spaces as one
+    #[arg(long)]
+    merge_labels: bool,
     /// The model that each family is added to
     #[arg(long, value_name = "FAMILIES", default_value = "words")]
     base: Families,
@@ -35,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "FAMILIES", value_delimiter = ',')]
     test: Vec<String>,
     /// The number of folds
-    #[arg(long, value_name = "N", default_value_t = 5)]
+    #[arg(long, value_name = "N", default_value_t = Design::default().folds)]
     folds: usize,
     /// Take every utterance as a document of its own, as for a file of unrelated posts
     #[arg(long)]
@@ -43,31 +50,46 @@ pub struct Args {
     /// The seed of the folds
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    form: Form,
+}
+
+#[derive(Serialize)]
+struct Printed<'a> {
+    #[serde(flatten)]
+    ablation: &'a Ablation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    table: Option<Account>,
 }
 
 impl Args {
-    pub fn run(mut self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let space = Space::open(&self.space)?;
-        let labels = match (&self.labels, &self.by_fact) {
-            (Some(path), _) => Labels::read(&space, path),
-            (_, Some(key)) => Labels::by_fact(&space, key),
-            _ => Labels::by_file(&space),
-        }?;
-        if self.test.is_empty() {
-            self.test.extend(space.settings.weights.families().iter().map(|family| family.name().to_string()));
+        let mut table = None;
+        let labels = if let Some(path) = &self.labels {
+            let (labels, account) = Labels::read(&space, path, &self.columns.chosen, self.merge_labels)?;
+            eprintln!("{account}");
+            table = Some(account);
+            labels
+        } else if let Some(key) = &self.by_fact {
+            Labels::by_fact(&space, key, self.merge_labels)?
+        } else {
+            Labels::by_file(&space)?
+        };
+        let Self { base, test, folds, independent, seed, form, .. } = self;
+        let found = ablate(&space, &labels, &Design { base, test, folds, independent, seed })?;
+        if found.missing > 0 {
+            eprintln!("Left out {} utterances whose label is empty, NA or the like.", found.missing);
         }
-        let tested = self.test.into_iter().map(|name| Ok((name.clone(), space.present(Families::named(&name)?)?)));
-        let Self { base, folds, independent, seed, .. } = self;
-        let found = ablate(
-            &space,
-            &labels,
-            &Design { base, tested: tested.collect::<Result<_>>()?, folds, independent, seed },
-        )?;
-        if self.json {
-            return output::json(&found);
+        if found.copies > 0 {
+            eprintln!("{} utterances repeat the text of another. No text is both learnt and tested.", found.copies);
+        }
+        if form.json {
+            return output::json(&Printed { ablation: &found, table });
+        }
+        if form.dialect().is_some() {
+            let headings = ["model", "accuracy", "low", "high", "change", "change_low", "change_high", "p"];
+            return form.print(&headings, found.models.iter().map(cells));
         }
         output::line(format!(
             "{} of {} utterances have labels: {} documents, {} labels, {folds} folds. The commonest label has {:.1}%.\n\
@@ -84,12 +106,25 @@ impl Args {
     }
 }
 
+fn cells(outcome: &Outcome) -> Vec<Cell<'_>> {
+    let mut cells = vec![Cell::Text(&outcome.model), Cell::Number(outcome.accuracy)];
+    cells.extend(outcome.interval.map(Cell::Number));
+    match (outcome.change, outcome.p) {
+        (Some(Share { value, interval: [low, high] }), Some(p)) => {
+            cells.extend([value, low, high, p].map(Cell::Number))
+        }
+        _ => cells.extend([Cell::Empty; 4]),
+    }
+    cells
+}
+
 fn row(outcome: &Outcome) -> Vec<String> {
-    let (accuracy, [low, high]) = (100.0 * outcome.accuracy, outcome.interval.map(|end| 100.0 * end));
-    let mut cells = vec![outcome.model.clone(), format!("{accuracy:.1}"), format!("{low:.1} to {high:.1}")];
+    let [low, high] = outcome.interval.map(|end| 100.0 * end);
+    let mut cells =
+        vec![outcome.model.clone(), format!("{:.1}", 100.0 * outcome.accuracy), format!("{low:.1} to {high:.1}")];
     if let (Some(Share { value, interval }), Some(p)) = (outcome.change, outcome.p) {
-        let (change, [low, high]) = (100.0 * value, interval.map(|end| 100.0 * end));
-        cells.extend([format!("{change:+.1}"), format!("{low:+.1} to {high:+.1}"), format!("{p:.5}")]);
+        let [low, high] = interval.map(|end| 100.0 * end);
+        cells.extend([format!("{:+.1}", 100.0 * value), format!("{low:+.1} to {high:+.1}"), format!("{p:.5}")]);
     }
     cells
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 
 use super::given::Attention;
 use crate::cli::output::check_output;
-use crate::utterance::Space;
-use crate::utterance::export::{Format, write_rows, write_vectors};
+use crate::utterance::{Space, VectorFormat};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -24,8 +24,8 @@ pub struct Args {
     output: PathBuf,
     /// Its format [default: that of its extension]
     #[arg(long, value_enum)]
-    format: Option<Format>,
-    /// Also write the id, document, file and text of each row to this CSV file
+    format: Option<VectorFormat>,
+    /// Also write the id, document, file, text and facts of each row to this .csv or .tsv file
     #[arg(long, value_name = "FILE")]
     rows: Option<PathBuf>,
     #[command(flatten)]
@@ -40,22 +40,38 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let by_extension = || Format::from_str(self.output.extension()?.to_str()?, true).ok();
-        let format = (self.format.or_else(by_extension))
-            .ok_or_else(|| Error::file(&self.output, "end the name in .npy, .npz, .mtx or .csv, or give --format"))?;
+        let format = self.format.map_or_else(|| VectorFormat::of(&self.output), Ok)?;
         let space = Space::open(&self.space)?;
         let families = space.present(self.attention.families())?;
         for path in self.rows.iter().chain([&self.output]) {
-            check_output(path, [space.path()], self.overwrite)?;
+            check_output(path, [self.space.as_path()], self.overwrite)?;
         }
         let place =
             |path: &PathBuf| (crate::atomic::folder_of(path).canonicalize().ok(), path.file_name().map(PathBuf::from));
         if self.rows.as_ref().map(place) == Some(place(&self.output)) {
             return Err(Error::file(&self.output, "--output and --rows must be different files"));
         }
-        write_vectors(&space, &self.output, format, families, self.normalize)?;
-        self.rows.iter().try_for_each(|path| write_rows(&space, path))?;
-        eprintln!("{} vectors of {} values, with: {families}", space.rows(), space.codebook.dim());
+        space.write_vectors(&self.output, format, families, self.normalize)?;
+        if let Some(path) = &self.rows {
+            space.write_rows(path)?;
+        }
+        eprintln!("{} vectors of {} values, with: {families}", space.rows(), space.settings().dim.get());
         Ok(())
+    }
+}
+
+impl ValueEnum for VectorFormat {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Npy, Self::Npz, Self::Mtx, Self::Csv, Self::Tsv]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Npy => PossibleValue::new("npy").help("A dense NumPy matrix"),
+            Self::Npz => PossibleValue::new("npz").help("A sparse SciPy matrix, for scipy.sparse.load_npz"),
+            Self::Mtx => PossibleValue::new("mtx").help("A sparse Matrix Market file, for R, Julia or MATLAB"),
+            Self::Csv => PossibleValue::new("csv").help("An id and its values on each line, guarded for spreadsheets"),
+            Self::Tsv => PossibleValue::new("tsv").help("The same with tabs and bare ids, for R and pandas"),
+        })
     }
 }

@@ -1,15 +1,14 @@
 //! `hololex utterances features`.
 
-use std::cmp::Reverse;
 use std::path::PathBuf;
-
-use serde_json::json;
 
 use super::{excerpt, heading};
 use crate::Result;
-use crate::archive::space::Features;
-use crate::cli::output;
-use crate::utterance::Space;
+use crate::cli::output::{self, Form};
+use crate::table::Cell;
+use crate::utterance::{FeatureUse, Space};
+
+const HEADINGS: [&str; 3] = ["utterances", "weight", "feature"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex utterances features reviews.h5 role:agent= --top 20")]
@@ -23,22 +22,23 @@ pub struct Args {
     /// List only the N most frequent
     #[arg(short = 'n', long, value_name = "N")]
     top: Option<usize>,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    form: Form,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let Features { names, counts, weights, .. } = Space::open(&self.space)?.codebook.features;
-        let mut ids: Vec<usize> = names.starting_with(&self.start).filter(|&id| counts[id] > 0).collect();
-        ids.sort_by_key(|&id| Reverse(counts[id]));
-        let ids = ids.into_iter().take(self.top.unwrap_or(usize::MAX));
-        if self.json {
-            let entry = |id| json!({ "feature": names.get(id), "utterances": counts[id], "weight": weights[id] });
-            return output::json(&ids.map(entry).collect::<Vec<_>>());
+        let space = Space::open(&self.space)?;
+        let mut features = space.features(&self.start);
+        features.truncate(self.top.unwrap_or(usize::MAX));
+        if self.form.json || self.form.dialect().is_some() {
+            let rows = features
+                .iter()
+                .map(|one| vec![Cell::Count(one.utterances.into()), Cell::Single(one.weight), Cell::Text(one.feature)]);
+            return self.form.print(&HEADINGS, rows);
         }
-        let row = |id: usize| vec![counts[id].to_string(), format!("{:.3}", weights[id]), excerpt(names.get(id))];
-        output::table(heading(["utterances", "weight", "feature"]).chain(ids.map(row)))
+        let row =
+            |one: &FeatureUse| vec![one.utterances.to_string(), format!("{:.3}", one.weight), excerpt(one.feature)];
+        output::table(heading(HEADINGS).chain(features.iter().map(row)))
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::text::{self, Encoding, ReadOptions, Sentences};
-use crate::utterance::{Families, Family, Space, Utterance};
+use crate::utterance::{Families, Space, Utterance};
 
 /// A choice of families.
 #[derive(clap::Args)]
@@ -18,15 +18,16 @@ pub struct Attention {
 }
 
 impl Attention {
-    /// Whether `family` was asked for by its own name.
-    pub fn names(&self, family: Family) -> bool {
-        let alone = |set: &Families| set.has(family) && *set != Families::ALL;
-        self.families.iter().any(alone)
+    pub fn chosen(&self) -> Families {
+        self.families.iter().copied().fold(Families::NONE, Families::and)
+    }
+
+    pub fn left_out(&self) -> Families {
+        self.without.iter().copied().fold(Families::NONE, Families::and)
     }
 
     pub fn families(&self) -> Families {
-        let all = |sets: &[Families]| sets.iter().copied().fold(Families::default(), Families::and);
-        all(&self.families).without(all(&self.without))
+        self.chosen().without(self.left_out())
     }
 }
 
@@ -66,7 +67,7 @@ pub struct Given {
 }
 
 impl Given {
-    /// The utterances, with the features of `families` only.
+    /// The utterances. The log says which of `families` the new ones cannot have.
     pub fn utterances(&self, space: &Space, families: Families, reading: &Reading) -> Result<Vec<Utterance>> {
         let named = self.id.iter().map(|id| space.named(id));
         let stored = self.row.iter().map(|&row| space.stored(row));
@@ -75,8 +76,7 @@ impl Given {
         for path in &self.file {
             all.extend(space.read(path, &reading.options())?);
         }
-        let all: Vec<_> = all.into_iter().map(|utterance| utterance.attending(families)).collect();
-        let off = all.iter().map(|utterance| utterance.off).fold(Families::default(), Families::and);
+        let off = all.iter().map(|utterance| utterance.off).fold(Families::NONE, Families::and).among(families);
         if !off.is_empty() {
             eprintln!("Off, as the new text has no parse: {off}. For those, give it in CoNLL-U with --file.");
         }

@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+
 use super::given::{Attention, Reading};
-use crate::algebra::Dim;
+use crate::Result;
+use crate::archive::Level;
 use crate::cluster::Cluster;
-use crate::utterance::{self, Families, Family, Indexed, Job, Settings, Tags, Unit, Weights};
-use crate::{Error, Result};
+use crate::utterance::{self, IndexOptions, RuleFile, Tags, Unit, Weight};
 
 #[derive(clap::Args)]
 #[command(after_help = super::help_with_families(
@@ -30,7 +33,7 @@ pub struct Args {
     attention: Attention,
     /// The weight of a family or a group [default: 1, and 0.5 for triples]
     #[arg(long, value_name = "FAMILY=W", value_delimiter = ',')]
-    weight: Vec<String>,
+    weight: Vec<Weight>,
     /// What triples are made of
     #[arg(long, value_enum, default_value = "upos")]
     tags: Tags,
@@ -38,26 +41,25 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL.h5", conflicts_with = "tags")]
     word_classes: Option<PathBuf>,
     /// How many word classes
-    #[arg(long, value_name = "N", default_value_t = 32, requires = "word_classes")]
-    #[arg(value_parser = clap::value_parser!(u16).range(2..=1000))]
-    clusters: u16,
+    #[arg(long, value_name = "N", default_value_t = IndexOptions::default().clusters, requires = "word_classes")]
+    clusters: usize,
     /// Word lists in place of the built-in ones; `hololex utterances lists` writes those out
     #[arg(long, value_name = "FILE")]
     word_lists: Option<PathBuf>,
     /// Constructions in place of the built-in ones
     #[arg(long, value_name = "FILE")]
     patterns: Option<PathBuf>,
-    /// The keys of the CoNLL-U comments that are facts, as in `# genre = news`
-    #[arg(long, value_name = "KEYS", value_delimiter = ',', default_value = "author,genre")]
-    facts: Vec<String>,
+    /// The columns, or CoNLL-U comments, that add to the vectors [default: the comments author and genre]
+    #[arg(long, value_name = "KEYS", value_delimiter = ',')]
+    facts: Option<Vec<String>>,
     /// Add in the word vectors of this level
     #[arg(long, value_name = "LEVEL.h5")]
     dense: Option<PathBuf>,
     /// The length of each vector
-    #[arg(long, value_name = "N", default_value_t = 2000)]
+    #[arg(long, value_name = "N", default_value_t = IndexOptions::default().dim)]
     dim: usize,
     /// How many values of an index vector are not zero
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = IndexOptions::default().nonzeros)]
     nonzeros: usize,
     /// The seed of the index vectors
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -68,65 +70,58 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cluster: &Cluster) -> Result<()> {
-        let weights = self.weight.iter().try_fold(Weights::default(), |weights, setting| weights.set(setting))?;
-        let named =
-            self.attention.names(Family::Dense) || self.weight.iter().any(|weight| weight.starts_with("dense="));
-        if named && self.dense.is_none() {
-            return Err(Error::invalid("the family dense needs a level; give --dense LEVEL.h5"));
+        let options = cluster.agree(self.options())?;
+        let reading = self.reading.options();
+        if let Some(summary) = utterance::index(&self.inputs, &reading, options, &self.output, self.overwrite, cluster)?
+        {
+            eprintln!("{summary}");
         }
-        let settings = Settings {
-            dim: Dim::new(self.dim)?,
+        Ok(())
+    }
+
+    fn options(&self) -> Result<IndexOptions> {
+        Ok(IndexOptions {
+            unit: self.unit,
+            families: self.attention.chosen(),
+            without: self.attention.left_out(),
+            weights: self.weight.clone(),
+            tags: self.tags,
+            facts: self.facts.clone(),
+            word_lists: self.word_lists.as_deref().map(RuleFile::read).transpose()?,
+            patterns: self.patterns.as_deref().map(RuleFile::read).transpose()?,
+            dense: self.dense.as_deref().map(Level::open).transpose()?,
+            word_classes: self.word_classes.as_deref().map(Level::open).transpose()?,
+            clusters: self.clusters,
+            dim: self.dim,
             nonzeros: self.nonzeros,
             seed: self.seed,
-            unit: self.unit,
-            tags: self.tags,
-            weights: weights.only(self.attention.families()),
-            facts: self.facts.join(","),
-            word_lists: String::new(),
-            patterns: String::new(),
-            program_version: env!("CARGO_PKG_VERSION").into(),
-        };
-        let Self { inputs, reading, output, overwrite, word_lists, patterns, dense, .. } = self;
-        let word_classes = self.word_classes.map(|level| (level, self.clusters.into()));
-        let job = Job {
-            inputs,
-            reading: reading.options(),
-            output,
-            overwrite,
-            settings,
-            word_lists,
-            patterns,
-            dense,
-            word_classes,
-        };
-        utterance::index(&job, cluster)?.iter().for_each(log);
-        Ok(())
+        })
     }
 }
 
-fn log(indexed: &Indexed) {
-    let &Indexed { utterances, documents, features, sentences, unparsed, on, needing_parse, .. } = indexed;
-    indexed.left_out.iter().for_each(|file| eprintln!("Left out {}: {}", file.path.display(), file.reason));
-    eprintln!("{utterances} utterances, {documents} documents, {features} features\nOn: {on}");
-    let (off, whose) = match unparsed {
-        0 => (Families::default(), String::new()),
-        _ if unparsed == sentences => (needing_parse.without(on), "as the input has no parse".into()),
-        _ => (needing_parse, format!("for the {unparsed} of {sentences} sentences that have no parse")),
-    };
-    if !off.is_empty() {
-        eprintln!("Off, {whose}: {off}");
+impl ValueEnum for Unit {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Sentence, Self::Passage, Self::Document]
     }
-    if unparsed > 0 && !indexed.patterns_needing_parse.is_empty() {
-        eprintln!("Patterns that are off for plain text: {}", indexed.patterns_needing_parse.join(", "));
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Sentence => PossibleValue::new("sentence").help("Each sentence"),
+            Self::Passage => PossibleValue::new("passage").help("Each paragraph, or row of a table"),
+            Self::Document => PossibleValue::new("document").help("Each file, or document within one"),
+        })
     }
-    if !indexed.unmatched_patterns.is_empty() {
-        eprintln!("Patterns that matched nothing: {}", indexed.unmatched_patterns.join(", "));
+}
+
+impl ValueEnum for Tags {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Upos, Self::Xpos]
     }
-    let unused = indexed.unused.without(if unparsed == sentences { off } else { Families::default() });
-    if !unused.is_empty() {
-        eprintln!("Off, as no utterance has them: {unused}");
-    }
-    if indexed.patterns_without_class > 0 {
-        eprintln!("Off, as the word lists lack their classes: {} built-in patterns", indexed.patterns_without_class);
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Upos => PossibleValue::new("upos").help("Universal tags, as in DET-ADJ-NOUN"),
+            Self::Xpos => PossibleValue::new("xpos").help("The treebank's own tags, as in DT-JJ-NN"),
+        })
     }
 }

@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::error::At;
-use crate::utterance::{Space, pattern, word_lists};
-use crate::{Error, Result, atomic};
+use crate::Result;
+use crate::utterance::{RuleFile, Space};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex utterances lists -o mine\n  \
@@ -20,24 +19,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let settings = self.from.as_deref().map(Space::open).transpose()?.map(|space| space.settings);
-        let (lists, patterns) = match &settings {
-            Some(settings) => (&*settings.word_lists, &*settings.patterns),
-            None => (word_lists::BUILT_IN, pattern::BUILT_IN),
+        let files = match &self.from {
+            Some(space) => RuleFile::stored_in(Space::open(space)?.settings()),
+            None => RuleFile::built_in(),
         };
-        let files = [(self.output.join("word-lists.txt"), lists), (self.output.join("patterns.txt"), patterns)];
-        for (path, text) in &files {
-            if path.exists() && std::fs::read(path).at(path)? != text.as_bytes() {
-                return Err(Error::file(
-                    path,
-                    "this exists and differs, so it may hold your edits; choose another folder",
-                ));
-            }
-        }
-        std::fs::create_dir_all(&self.output).at(&self.output)?;
-        for (path, text) in &files {
-            atomic::write(path, |out| out.write_all(text.as_bytes()))?;
-            eprintln!("wrote {}", path.display());
+        RuleFile::write_all(&files, &self.output)?;
+        for file in &files {
+            eprintln!("wrote {}", self.output.join(&file.path).display());
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ Groups: grammar (verb to pronouns), classes (amplifiers to verb-classes), constr
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Make a space: one vector for each sentence or document of CoNLL-U or plain text
+    /// Make a space: one vector for each sentence, passage or document
     Index(index::Args),
     /// Find the utterances nearest to an utterance or a feature
     Search(search::Args),

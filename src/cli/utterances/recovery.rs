@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::heading;
 use crate::Result;
-use crate::algebra::Dim;
-use crate::cli::output;
-use crate::utterance::Space;
-use crate::utterance::recovery::{Trial, measure};
+use crate::cli::output::{self, Form};
+use crate::table::Cell;
+use crate::utterance::{Space, Trial};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex utterances recovery reviews.h5 --dims 250,500,1000,2000")]
@@ -19,33 +17,25 @@ pub struct Args {
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     dims: Vec<usize>,
     /// How many utterances to try, drawn at random
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
-    sample: u32,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    sample: usize,
+    #[command(flatten)]
+    form: Form,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let space = Space::open(&self.space)?;
-        let dims = self.dims.into_iter().map(Dim::new).collect::<Result<Vec<_>>>()?;
-        let own = [space.settings.dim];
-        let trials = measure(&space, if dims.is_empty() { &own } else { &dims }, self.sample as usize)?;
-        if self.json {
+        let trials = Space::open(&self.space)?.recovery(&self.dims, self.sample)?;
+        if self.form.json {
             return output::json(&trials);
         }
         let row = |Trial { dim, subtraction, dot_product, .. }: &Trial| {
-            let shares = [
-                subtraction.precision,
-                subtraction.recall,
-                subtraction.exact,
-                dot_product.precision,
-                dot_product.recall,
-            ];
-            [dim.to_string()].into_iter().chain(shares.map(|share| format!("{share:.4}"))).collect()
+            let mut cells = vec![Cell::Count(*dim as u64)];
+            cells.extend([subtraction.precision, subtraction.recall, subtraction.exact].map(Cell::Number));
+            cells.extend([dot_product.precision, dot_product.recall].map(Cell::Number));
+            cells
         };
-        let titles = heading(["dim", "precision", "recall", "exact", "dot product: precision", "recall"]);
-        output::table(titles.chain(trials.iter().map(row)))
+        let headings = ["dim", "precision", "recall", "exact", "dot_precision", "dot_recall"];
+        self.form.print(&headings, trials.iter().map(row))
     }
 }

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
-
 use super::given::{Attention, Given, Reading};
 use super::{excerpt, heading};
-use crate::cli::output;
-use crate::utterance::{Families, Space, Utterance};
-use crate::{Error, Result};
+use crate::Result;
+use crate::cli::output::{self, Form};
+use crate::table::Cell;
+use crate::utterance::{Answer, Hit, Search, Space};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("query").required(true).multiple(true).args(["id", "row", "text", "file", "feature"]))]
@@ -23,11 +22,11 @@ pub struct Args {
     space: PathBuf,
     #[command(flatten)]
     given: Given,
-    /// A feature, such as role:agent=fish. Several are summed, and a hit holds them all
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["utterances", "families", "without"])]
+    /// A feature, such as role:agent=fish. A hit holds all of them; with no other query, their sum is the query
+    #[arg(long, value_name = "NAME")]
     feature: Vec<String>,
     /// With --feature, rank every utterance, whether it holds the features or not
-    #[arg(long, requires = "feature")]
+    #[arg(long, requires = "feature", conflicts_with = "utterances")]
     rank_all: bool,
     #[command(flatten)]
     attention: Attention,
@@ -36,66 +35,51 @@ pub struct Args {
     /// How many utterances to list
     #[arg(short = 'n', long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     top: u32,
-    /// Print JSON: a list with an entry for each query
-    #[arg(long)]
-    json: bool,
-}
-
-#[derive(Serialize)]
-struct Answer {
-    query: String,
-    features: Vec<String>,
-    hits: Vec<Found>,
-}
-
-#[derive(Serialize)]
-struct Found {
-    cosine: f32,
-    row: usize,
-    id: String,
-    text: String,
-    /// The query's features that the utterance holds.
-    shared: Vec<String>,
+    #[command(flatten)]
+    form: Form,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         let space = Space::open(&self.space)?;
-        let families = space.present(self.attention.families())?;
-        let mut queries = self.given.utterances(&space, families, &self.reading)?;
-        let mut wanted = space.feature_ids(&self.feature)?;
-        wanted.sort_unstable();
-        wanted.dedup();
-        if !wanted.is_empty() {
-            let features: Vec<String> = wanted.iter().map(|&id| space.codebook.name(id).into()).collect();
-            let (id, text) = (String::new(), features.join(" + "));
-            queries.push(Utterance { row: None, id, text, features, off: Families::default() });
+        let families = self.attention.families();
+        let queries = self.given.utterances(&space, families, &self.reading)?;
+        let search = Search { top: self.top as usize, families, features: self.feature, rank_all: self.rank_all };
+        let answers = space.search(&queries, &search)?;
+        if self.form.json {
+            return output::json(&answers);
         }
-        if queries.iter().all(|query| query.features.is_empty()) {
-            return Err(Error::invalid(format!("the query has no feature of these families: {families}")));
+        if self.form.dialect().is_some() {
+            let headings = ["query", "rank", "cosine", "shared", "row", "id", "text"];
+            return self.form.print(&headings, answers.iter().flat_map(cells));
         }
-        let required = if self.rank_all { &[] } else { &wanted[..] };
-        let answers = queries.into_iter().map(|query| self.answer(&space, query, required));
-        let answers = answers.collect::<Result<Vec<_>>>()?;
-        if self.json { output::json(&answers) } else { answers.iter().enumerate().try_for_each(print) }
-    }
-
-    fn answer(&self, space: &Space, query: Utterance, required: &[u32]) -> Result<Answer> {
-        let admit =
-            |row, held: &[u32]| Some(row) != query.row && required.iter().all(|id| held.binary_search(id).is_ok());
-        let hits = space.nearest(&space.codebook.vector(&query.features), self.top as usize, admit)?;
-        let found = hits.into_iter().map(|hit| {
-            let Utterance { id, text, features: mut shared, .. } = space.stored(hit.row)?;
-            shared.retain(|name| query.features.binary_search(name).is_ok());
-            Ok(Found { cosine: hit.cosine, row: hit.row, id, text, shared })
-        });
-        Ok(Answer { hits: found.collect::<Result<_>>()?, query: query.text, features: query.features })
+        for (at, answer) in answers.iter().enumerate() {
+            let gap = if at > 0 { "\n" } else { "" };
+            output::line(format!("{gap}{}", excerpt(&answer.query)))?;
+            print_hits(answer)?;
+        }
+        Ok(())
     }
 }
 
-fn print((at, answer): (usize, &Answer)) -> Result<()> {
-    output::line(format!("{}{}", if at > 0 { "\n" } else { "" }, excerpt(&answer.query)))?;
-    let row = |Found { cosine, row, id, text, shared }: &Found| {
+/// A row for each hit. A query with none keeps its place.
+fn cells(answer: &Answer) -> Vec<Vec<Cell<'_>>> {
+    let query = Cell::Text(&answer.query);
+    if answer.hits.is_empty() {
+        return vec![[query].into_iter().chain([Cell::Empty; 6]).collect()];
+    }
+    let mut rows = Vec::new();
+    for (rank, hit) in (1..).zip(&answer.hits) {
+        let shared = Cell::Count(hit.shared.len() as u64);
+        let row = Cell::Count(hit.row as u64);
+        let cosine = Cell::Single(hit.cosine);
+        rows.push(vec![query, Cell::Count(rank), cosine, shared, row, Cell::Text(&hit.id), Cell::Text(&hit.text)]);
+    }
+    rows
+}
+
+fn print_hits(answer: &Answer) -> Result<()> {
+    let row = |Hit { cosine, row, id, text, shared }: &Hit| {
         let shared = format!("{}/{}", shared.len(), answer.features.len());
         vec![format!("{cosine:.3}"), shared, row.to_string(), excerpt(id), excerpt(text)]
     };

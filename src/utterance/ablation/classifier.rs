@@ -5,7 +5,6 @@
 
 use crate::algebra::random;
 use crate::algebra::simd::widely;
-use crate::utterance::shuffled;
 use crate::utterance::space::vectors::SparseRow;
 
 const LANES: usize = 8;
@@ -30,10 +29,14 @@ impl Machines {
             let weights = &self.0[usize::from(place)];
             std::array::from_fn(|lane| sum[lane] + value * weights[lane])
         };
-        let ((places, last_place), (values, last_value)) = (x.places.as_chunks::<2>(), x.values.as_chunks::<2>());
-        let (mut even, mut odd) = (self.0[self.0.len() - 1], [0.0; LANES]);
+        let (places, last_place) = x.places.as_chunks::<2>();
+        let (values, last_value) = x.values.as_chunks::<2>();
+        // Two running sums, so that an addition need not wait for the one before.
+        let mut even = self.0[self.0.len() - 1];
+        let mut odd = [0.0; LANES];
         for (places, values) in places.iter().zip(values) {
-            (even, odd) = (term(even, places[0], values[0]), term(odd, places[1], values[1]));
+            even = term(even, places[0], values[0]);
+            odd = term(odd, places[1], values[1]);
         }
         if let (&[place], &[value]) = (last_place, last_value) {
             even = term(even, place, value);
@@ -48,21 +51,28 @@ impl Machines {
             let weights = self.0[place];
             self.0[place] = std::array::from_fn(|lane| weights[lane] + value * steps[lane]);
         };
-        x.places.iter().zip(&x.values).for_each(|(&place, &value)| add(place.into(), value));
+        for (&place, &value) in x.places.iter().zip(&x.values) {
+            add(place.into(), value);
+        }
         add(constant, 1.0);
     }
 
     /// Trains the machines of the classes from `first` on.
     #[inline(always)]
     fn train(examples: &[(&SparseRow, u32)], dim: usize, first: usize) -> Self {
-        let (mut machines, mut duals) = (Self(vec![[0.0; LANES]; dim + 1]), vec![[0.0f32; LANES]; examples.len()]);
+        let mut machines = Self(vec![[0.0; LANES]; dim + 1]);
+        let mut duals = vec![[0.0f32; LANES]; examples.len()];
+        let mut order: Vec<usize> = (0..examples.len()).collect();
         let mut stream = random::stream(0, "classifier", "");
+        let ridge = 0.5 / C;
         // An example's squared length is 1, or 0 if it has no features; the constant adds 1.
-        let (ridge, curvature) = (0.5 / C, 2.0 + 0.5 / C);
+        let curvature = 2.0 + ridge;
         for _ in 0..MOST_PASSES {
             let mut largest = 0.0f32;
-            for at in shuffled(examples.len(), &mut stream) {
-                let ((x, class), duals) = (examples[at], &mut duals[at]);
+            random::shuffle(&mut stream, &mut order);
+            for &at in &order {
+                let (x, class) = examples[at];
+                let duals = &mut duals[at];
                 let scores = machines.scores(x);
                 let steps: Lanes = std::array::from_fn(|lane| {
                     let y = if first + lane == class as usize { 1.0 } else { -1.0 };

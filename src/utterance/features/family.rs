@@ -16,7 +16,7 @@ pub enum Family {
     Triples,
     /// The main verb's tense, aspect and voice.
     Verb,
-    /// The main verb's negation.
+    /// The main verb's negation, or in plain text any.
     Negation,
     /// Modals and other auxiliaries.
     Auxiliaries,
@@ -84,6 +84,16 @@ impl Family {
         FAMILIES[self as usize].2
     }
 
+    /// Whether its features are words, which are weighted by how often they occur.
+    pub fn is_of_words(self) -> bool {
+        matches!(self, Words | Dense)
+    }
+
+    /// The family of a feature.
+    pub fn of(feature: &str) -> Option<Self> {
+        Self::split(feature).map(|(family, _)| family)
+    }
+
     /// The family of a feature, and the rest of the feature's name.
     pub fn split(feature: &str) -> Option<(Self, &str)> {
         FAMILIES.iter().find_map(|&(family, _, prefix)| Some((family, feature.strip_prefix(prefix)?)))
@@ -95,17 +105,19 @@ impl Family {
 pub struct Families(u16);
 
 impl Families {
+    /// No family.
+    pub const NONE: Self = Self(0);
     /// Every family.
     pub const ALL: Self = Self(u16::MAX);
     /// Those that are read off the clauses of a dependency tree.
     pub const GRAMMAR: Self = Self::of(&[Verb, Negation, Auxiliaries, Subclauses, Adverbials]);
-    /// Those that come from word lists.
-    pub const LISTED: Self = Self::of(&[Pronouns, Amplifiers, Hedges, Attitudes, VerbClasses]);
+    /// Those that word lists can give.
+    pub const LISTED: Self = Self::of(&[Negation, Auxiliaries, Pronouns, Amplifiers, Hedges, Attitudes, VerbClasses]);
 
     /// The set of `families`.
     pub const fn of(families: &[Family]) -> Self {
         match families {
-            [] => Self(0),
+            [] => Self::NONE,
             [first, rest @ ..] => Self::of(rest).with(*first),
         }
     }
@@ -157,7 +169,7 @@ impl Families {
 
 impl FromIterator<Family> for Families {
     fn from_iter<I: IntoIterator<Item = Family>>(families: I) -> Self {
-        families.into_iter().fold(Self(0), Self::with)
+        families.into_iter().fold(Self::NONE, Self::with)
     }
 }
 
@@ -165,13 +177,51 @@ impl FromStr for Families {
     type Err = Error;
 
     fn from_str(names: &str) -> Result<Self> {
-        names.split(',').try_fold(Self(0), |all, name| Ok(all.and(Self::named(name.trim())?)))
+        let mut all = Self::NONE;
+        for name in names.split(',') {
+            all = all.and(Self::named(name.trim())?);
+        }
+        Ok(all)
     }
 }
 
 impl fmt::Display for Families {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.iter().map(Family::name).collect::<Vec<_>>().join(", ").fmt(f)
+    }
+}
+
+/// A weight for some families. As text, it is like `roles=2`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weight {
+    families: Families,
+    value: f32,
+}
+
+impl Weight {
+    const RULE: &str = "a weight is given as FAMILY=WEIGHT, with a weight of 0 or from 0.001 to 1000";
+
+    /// Checks `value`.
+    pub fn new(families: Families, value: f32) -> Result<Self> {
+        if value != 0.0 && !(1e-3..=1e3).contains(&value) {
+            return Err(Error::invalid(format!("{}, not {value}", Self::RULE)));
+        }
+        Ok(Self { families, value })
+    }
+
+    /// The families that it is for.
+    pub fn families(self) -> Families {
+        self.families
+    }
+}
+
+impl FromStr for Weight {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let malformed = || Error::invalid(format!("{}, not as {text:?}", Self::RULE));
+        let (name, value) = text.split_once('=').ok_or_else(malformed)?;
+        Self::new(Families::named(name.trim())?, value.trim().parse().map_err(|_| malformed())?)
     }
 }
 
@@ -200,19 +250,15 @@ impl Weights {
 
     /// Turns off all but `families`.
     pub fn only(mut self, families: Families) -> Self {
-        Families::ALL.without(families).iter().for_each(|family| self.0[family as usize] = 0.0);
+        self.set(Weight { families: Families::ALL.without(families), value: 0.0 });
         self
     }
 
-    /// Applies one `FAMILY=WEIGHT`.
-    pub fn set(mut self, setting: &str) -> Result<Self> {
-        let parsed = setting.split_once('=').and_then(|(name, weight)| Some((name, weight.trim().parse().ok()?)));
-        let Some((name, weight)) = parsed.filter(|&(_, weight)| weight == 0.0 || (1e-3..=1e3).contains(&weight)) else {
-            let rule = "FAMILY=WEIGHT, with a weight of 0 or from 0.001 to 1000";
-            return Err(Error::invalid(format!("a weight is given as {rule}, not as {setting:?}")));
-        };
-        Families::named(name.trim())?.iter().for_each(|family| self.0[family as usize] = weight);
-        Ok(self)
+    /// Gives some families a new weight.
+    pub fn set(&mut self, weight: Weight) {
+        for family in weight.families.iter() {
+            self.0[family as usize] = weight.value;
+        }
     }
 }
 
@@ -220,7 +266,11 @@ impl TryFrom<String> for Weights {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
-        text.split(',').try_fold(Self::default().only(Families::default()), Self::set)
+        let mut weights = Self::default().only(Families::NONE);
+        for weight in text.split(',') {
+            weights.set(weight.parse()?);
+        }
+        Ok(weights)
     }
 }
 

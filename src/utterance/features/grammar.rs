@@ -17,7 +17,7 @@ enum Form {
 }
 
 /// The modal that `token` is a form of.
-fn modal<'t>(token: &'t Token) -> Option<&'t str> {
+pub fn modal<'t>(token: &'t Token) -> Option<&'t str> {
     match &*token.word {
         "ca" => Some("can"),
         "wo" | "'ll" | "ll" => Some("will"),

@@ -3,14 +3,10 @@
 //! A pattern is a row of steps. Matching carries the set of steps that could come next as bits, so it looks at each
 //! token once, whatever gaps the pattern has.
 
-use std::path::Path;
-
+use super::rule_files::{RuleFile, check_name};
 use super::token::{Token, fold, split_clitic};
-use super::word_lists::{WordLists, check_name, lines};
+use super::word_lists::WordLists;
 use crate::{Error, Result};
-
-/// The patterns that ship with the program.
-pub const BUILT_IN: &str = include_str!("data/patterns.txt");
 
 /// One bit of the state means that the pattern has matched.
 const MOST_STEPS: usize = u64::BITS as usize - 1;
@@ -98,10 +94,10 @@ fn literal(text: &str) -> Result<String, String> {
 }
 
 impl Pattern {
-    /// Reads each line of the `text` of the file at `path`.
-    pub fn parse_each(text: &str, path: &Path, lists: &WordLists) -> impl Iterator<Item = Result<Self>> {
-        lines(text)
-            .map(move |(number, line)| Self::parse(line, lists).map_err(|cause| Error::line(path, number, cause)))
+    /// Reads each line of a file of patterns.
+    pub fn parse_each(file: &RuleFile, lists: &WordLists) -> impl Iterator<Item = Result<Self>> {
+        let parse = |(number, line)| Self::parse(line, lists).map_err(|cause| Error::line(&file.path, number, cause));
+        file.lines().map(parse)
     }
 
     fn parse(line: &str, lists: &WordLists) -> Result<Self, String> {
@@ -112,14 +108,16 @@ impl Pattern {
             return Err("a quotation mark is not closed".into());
         }
         let steps: Vec<&str> = split(body, char::is_whitespace).filter(|step| !step.is_empty()).collect();
-        let (at_start, steps) = steps.strip_prefix(&["^"]).map_or((false, &steps[..]), |rest| (true, rest));
-        let (at_end, steps) = steps.strip_suffix(&["$"]).map_or((false, steps), |rest| (true, rest));
+        let at_start = steps.first() == Some(&"^");
+        let at_end = steps.last() == Some(&"$");
+        let steps = &steps[usize::from(at_start)..steps.len() - usize::from(at_end)];
         if steps.len() > MOST_STEPS {
             return Err(format!("a pattern has at most {MOST_STEPS} steps, not {}", steps.len()));
         }
         let mut pattern = Self { name: name.trim().into(), at_start, at_end, ..Self::default() };
         for (at, &step) in steps.iter().enumerate() {
-            let (gap, optional) = (step == "...", step.strip_suffix('?').filter(|rest| !rest.is_empty()));
+            let gap = step == "...";
+            let optional = step.strip_suffix('?').filter(|rest| !rest.is_empty());
             pattern.gaps |= u64::from(gap) << at;
             pattern.optional |= u64::from(gap || optional.is_some()) << at;
             let test = if gap { Test::Any } else { pattern.step(optional.unwrap_or(step), lists)? };
@@ -159,10 +157,11 @@ impl Pattern {
             "rel" => Ok(Test::Relation(bare.into())),
             "feat" if bare.contains('=') => Ok(Test::Feature(bare.into())),
             "feat" => Err(format!("{text:?} must name a feature and its value, as in feat=Tense=Past")),
-            "class" => Some(lists.named(bare)).filter(|found| !found.is_empty()).map(Test::Class).ok_or_else(|| {
+            "class" if lists.named(bare).is_empty() => {
                 let known: Vec<_> = lists.classes().iter().map(|class| class.name.as_str()).collect();
-                format!("the word lists have no class {bare:?}; they have {}", known.join(", "))
-            }),
+                Err(format!("the word lists have no class {bare:?}; they have {}", known.join(", ")))
+            }
+            "class" => Ok(Test::Class(lists.named(bare))),
             _ => Err(format!("there is no field {field:?}; choose from word, lemma, tag, rel, feat, class")),
         }
     }
@@ -180,16 +179,22 @@ impl Pattern {
 
     /// Whether the pattern occurs in a sentence.
     pub fn matches(&self, tokens: &[Token]) -> bool {
-        let (start, done) = (self.skip(1), 1 << self.steps.len());
+        let start = self.skip(1);
+        let done = 1 << self.steps.len();
         let mut state = start;
         for token in tokens {
-            let (mut waiting, mut passed) = (state & !done, 0);
+            let mut waiting = state & !done;
+            let mut passed = 0;
             while waiting != 0 {
                 let step = waiting.trailing_zeros();
                 passed |= u64::from(self.steps[step as usize].passes(token)) << step;
                 waiting &= waiting - 1;
             }
-            state = self.skip(passed << 1 | passed & self.gaps) | if self.at_start { 0 } else { start };
+            // A step that passed leads to the next one, and a gap also to itself.
+            state = self.skip((passed << 1) | (passed & self.gaps));
+            if !self.at_start {
+                state |= start;
+            }
             if state == 0 || state & done != 0 && !self.at_end {
                 break;
             }

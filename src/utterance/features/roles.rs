@@ -7,7 +7,8 @@ pub const ROLES: [&str; 4] = ["agent", "patient", "recipient", "theme"];
 
 /// The role that the token at `at` has by its own relation to `head`.
 fn role(tree: &Tree, at: usize, head: usize) -> Option<&'static str> {
-    let (token, verb) = (&tree.tokens[at], &tree.tokens[head]);
+    let token = &tree.tokens[at];
+    let verb = &tree.tokens[head];
     match token.relation {
         "nsubj:pass" | "nsubjpass" => Some("patient"),
         "obl:agent" | "nmod:agent" => Some("agent"),
@@ -34,7 +35,8 @@ fn role(tree: &Tree, at: usize, head: usize) -> Option<&'static str> {
 /// Gives each role in the sentence to `emit`, with the lemma of its filler.
 pub fn features(tree: &Tree, mut emit: impl FnMut(&str, &str)) {
     for (at, token) in tree.tokens.iter().enumerate() {
-        let Some((head, role)) = token.head.and_then(|head| Some((head, role(tree, at, head)?))) else { continue };
+        let Some(head) = token.head else { continue };
+        let Some(role) = role(tree, at, head) else { continue };
         // In "the fish that jumped", it is the fish that is the agent.
         let clause = &tree.tokens[head];
         let relative = clause.relation.ends_with("relcl") && matches!(&*token.word, "that" | "which" | "who" | "whom");

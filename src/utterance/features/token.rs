@@ -43,6 +43,11 @@ impl<'a> Token<'a> {
         self.word.chars().any(char::is_alphanumeric)
     }
 
+    /// Whether it has a part of speech.
+    pub fn is_tagged(&self) -> bool {
+        !self.upos.is_empty() || !self.xpos.is_empty()
+    }
+
     /// Whether it is a verb or an auxiliary.
     pub fn is_verb(&self) -> bool {
         match self.upos {
@@ -87,17 +92,24 @@ pub fn split_clitic(word: &str) -> impl Iterator<Item = &str> {
 pub struct Tree<'t> {
     /// The sentence.
     pub tokens: &'t [Token<'t>],
-    /// For each token, its first dependant and the next dependant of its own head.
-    links: Vec<[Option<u32>; 2]>,
+    links: Vec<Links>,
+}
+
+/// Where the tree leads from one token.
+#[derive(Clone, Copy, Default)]
+struct Links {
+    first_dependant: Option<u32>,
+    next_sibling: Option<u32>,
 }
 
 impl<'t> Tree<'t> {
     /// Links `tokens`, whose heads must be among them.
     pub fn new(tokens: &'t [Token<'t>]) -> Self {
-        let mut links = vec![[None; 2]; tokens.len()];
+        let mut links = vec![Links::default(); tokens.len()];
         for (at, token) in tokens.iter().enumerate().rev() {
             if let Some(head) = token.head {
-                links[at][1] = links[head][0].replace(at as u32);
+                links[at].next_sibling = links[head].first_dependant;
+                links[head].first_dependant = Some(at as u32);
             }
         }
         Self { tokens, links }
@@ -110,7 +122,8 @@ impl<'t> Tree<'t> {
 
     /// The dependants of the token at `head`, from left to right, each with its place.
     pub fn dependants(&self, head: usize) -> impl Iterator<Item = (usize, &'t Token<'t>)> {
-        let places = std::iter::successors(self.links[head][0], |&at| self.links[at as usize][1]);
+        let places =
+            std::iter::successors(self.links[head].first_dependant, |&at| self.links[at as usize].next_sibling);
         places.map(|at| (at as usize, &self.tokens[at as usize]))
     }
 

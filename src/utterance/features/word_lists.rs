@@ -1,15 +1,11 @@
-//! Word lists: the classes of pronouns, amplifiers, hedges, attitudes and verbs, and those that only patterns use.
-
-use std::path::Path;
+//! Word lists: classes of words that are features, such as hedges, and those that only patterns use.
 
 use rustc_hash::FxHashMap;
 
 use super::family::{Families, Family};
+use super::rule_files::{RuleFile, check_name};
 use super::token::{Token, fold, split_clitic};
 use crate::{Error, Result};
-
-/// The lists that ship with the program.
-pub const BUILT_IN: &str = include_str!("data/word-lists.txt");
 
 /// What stands for the family in the heading of a class that gives no feature.
 const NO_FAMILY: &str = "other";
@@ -42,31 +38,16 @@ pub struct WordLists {
     by_first_word: FxHashMap<String, Vec<Entry>>,
 }
 
-/// The lines of a list or pattern file that are neither empty nor comments, each with its number.
-pub fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
-    // A lone carriage return ends a line too.
-    let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
-    (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-}
-
-/// Checks the name of a class or a construction.
-pub fn check_name(name: &str) -> Result<(), String> {
-    match !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter)) {
-        true => Ok(()),
-        false => Err(format!("{name:?} is no name: use letters, digits, - and _")),
-    }
-}
-
 impl WordLists {
-    /// Reads the `text` of the file at `path`.
-    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+    /// Reads a file of lists.
+    pub fn parse(file: &RuleFile) -> Result<Self> {
         let mut lists = Self::default();
-        for (number, line) in lines(text) {
+        for (number, line) in file.lines() {
             let added = match line.strip_prefix('[') {
                 Some(heading) => lists.open(heading),
                 None => line.split([',', ';', '\t']).try_for_each(|entry| lists.add(entry.trim())),
             };
-            added.map_err(|cause| Error::line(path, number, cause))?;
+            added.map_err(|cause| Error::line(&file.path, number, cause))?;
         }
         Ok(lists)
     }
@@ -74,7 +55,8 @@ impl WordLists {
     fn open(&mut self, heading: &str) -> Result<(), String> {
         let (family, name) = (heading.strip_suffix(']').and_then(|heading| heading.split_once(':')))
             .ok_or("a heading is [FAMILY: CLASS] on a line of its own, such as [hedges: downtoner]")?;
-        let (given, name) = (family.trim(), name.trim());
+        let given = family.trim();
+        let name = name.trim();
         let family = Families::LISTED.iter().find(|family| family.name() == given);
         if family.is_none() && given != NO_FAMILY {
             return Err(format!("{given:?} takes no word lists; choose from {}, {NO_FAMILY}", Families::LISTED));
@@ -119,6 +101,11 @@ impl WordLists {
         &self.classes
     }
 
+    /// The families that have a class.
+    pub fn families(&self) -> Families {
+        self.classes.iter().filter_map(|class| class.family).collect()
+    }
+
     /// The numbers of the class called `name`, or of all classes of the family called so.
     pub fn named(&self, name: &str) -> Vec<u32> {
         let fits = |class: &Class| class.name == name || class.family.is_some_and(|family| family.name() == name);
@@ -133,7 +120,9 @@ impl WordLists {
             for entry in self.by_first_word.get(&*token.word).into_iter().chain(by_lemma).flatten() {
                 let Some(span) = tokens.get_mut(at..=at + entry.rest.len()) else { continue };
                 if self.fits(entry, span) {
-                    span.iter_mut().for_each(|token| token.classes.push(entry.class));
+                    for token in span {
+                        token.classes.push(entry.class);
+                    }
                 }
             }
         }
@@ -143,7 +132,7 @@ impl WordLists {
         let first = &span[0];
         let tagged_right = match (entry.upos, self.classes[entry.class as usize].family) {
             (Some(upos), _) => first.upos == upos,
-            (None, Some(Family::VerbClasses)) => first.upos.is_empty() && first.xpos.is_empty() || first.is_verb(),
+            (None, Some(Family::VerbClasses)) => !first.is_tagged() || first.is_verb(),
             (None, Some(Family::Pronouns)) => first.upos != "PROPN",
             (None, _) => true,
         };

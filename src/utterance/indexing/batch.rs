@@ -1,55 +1,17 @@
-//! The sentences of one piece of the input, reduced to their features: the unit of work for threads and ranks.
+//! Neighbouring sentences, reduced to their features: the unit of work for threads and ranks.
 
-use std::hash::BuildHasher;
+use bytemuck::{Pod, Zeroable};
 
-use bytemuck::Pod;
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
-
+use super::numbering::Numbering;
 use crate::archive::space::Strings;
 use crate::cluster::Cluster;
+use crate::text::Rules;
+use crate::utterance::features::extractor::Extractor;
 use crate::utterance::features::token::Token;
-use crate::utterance::{Extractor, Family};
+use crate::utterance::{Family, Sentence};
 
-/// Numbers names in the order in which they first come.
-#[derive(Default)]
-pub struct Numbering {
-    /// The names, by number.
-    pub names: Strings,
-    numbers: HashTable<u32>,
-}
-
-impl Numbering {
-    /// The number of `name`.
-    pub fn number(&mut self, name: &str) -> u32 {
-        let (names, hash) = (&mut self.names, FxBuildHasher.hash_one(name));
-        if let Some(&number) = self.numbers.find(hash, |&number| names.get(number as usize) == name) {
-            return number;
-        }
-        let number = names.len() as u32;
-        names.push(name);
-        self.numbers.insert_unique(hash, number, |&number| FxBuildHasher.hash_one(names.get(number as usize)));
-        number
-    }
-}
-
-/// What the input says of a sentence, apart from its tokens.
-#[derive(Default)]
-pub struct Heading<'a> {
-    /// The line where it starts.
-    pub line: u64,
-    /// Its name, or nothing.
-    pub id: &'a str,
-    /// Its text.
-    pub text: &'a str,
-    /// The name, perhaps empty, of the document that it opens.
-    pub document: Option<&'a str>,
-    /// Its facts, as keys and values.
-    pub facts: Vec<(&'a str, &'a str)>,
-}
-
-/// A sentence's share of a batch.
-#[derive(Clone, Copy, Pod, bytemuck::Zeroable)]
+/// A sentence's share of a batch. Its flags are numbers, so that ranks can send it as bytes.
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Entry {
     /// The line where it starts.
@@ -58,8 +20,10 @@ pub struct Entry {
     pub features: u32,
     /// How many of those, at their start, are facts.
     pub facts: u32,
-    /// 1 if it opens a document, whose name is then the next of the batch's documents.
-    pub opens: u32,
+    /// 1 if it starts a document, whose name is then the next of the batch's documents.
+    pub starts_document: u16,
+    /// 1 if it starts a passage.
+    pub starts_passage: u16,
     /// 1 if it has a dependency tree.
     pub parsed: u32,
 }
@@ -69,7 +33,7 @@ pub struct Entry {
 pub struct Batch {
     /// The names of their features.
     pub numbering: Numbering,
-    /// The features of each sentence in turn, by the batch's own numbers, with repeats.
+    /// The features of each sentence in turn, by the batch's own numbers, as often as they occur.
     pub features: Vec<u32>,
     /// The sentences.
     pub entries: Vec<Entry>,
@@ -77,32 +41,47 @@ pub struct Batch {
     pub ids: Strings,
     /// Their texts.
     pub texts: Strings,
-    /// The names of the documents that they open.
+    /// The names of the documents that they start.
     pub documents: Strings,
 }
 
 impl Batch {
-    /// Adds a sentence.
-    pub fn push(&mut self, extractor: &Extractor, heading: &Heading, tokens: &mut [Token]) {
-        let (before, mut name) = (self.features.len(), String::with_capacity(64));
+    /// Adds a sentence that starts on `line`. The heads of its words must be among them.
+    pub fn push(&mut self, extractor: &Extractor, sentence: &Sentence, line: u64) {
+        let mut plain_words = Strings::default();
+        let mut tokens: Vec<Token> = if sentence.words.is_empty() {
+            Rules::default().for_each_word(sentence.text, |word| plain_words.push(word));
+            Token::plain(plain_words.iter())
+        } else {
+            sentence.words.iter().enumerate().map(|(place, word)| word.token(place)).collect()
+        };
+
+        let features_before = self.features.len();
+        let mut name = String::with_capacity(64);
         let mut emit = |family: Family, pieces: &[&str]| {
             name.clear();
             name.push_str(family.prefix());
-            pieces.iter().for_each(|piece| name.push_str(piece));
+            name.extend(pieces.iter().copied());
             self.features.push(self.numbering.number(&name));
         };
-        heading.facts.iter().for_each(|(key, value)| emit(Family::Facts, &[key, "=", value]));
-        extractor.features(tokens, emit);
+        for &(key, value) in &sentence.facts {
+            emit(Family::Facts, &[extractor.fact(key).unwrap_or(key), "=", value]);
+        }
+        extractor.features(&mut tokens, emit);
+
         self.entries.push(Entry {
-            line: heading.line,
-            features: (self.features.len() - before) as u32,
-            facts: heading.facts.len() as u32,
-            opens: heading.document.is_some().into(),
+            line,
+            features: (self.features.len() - features_before) as u32,
+            facts: sentence.facts.len() as u32,
+            starts_document: sentence.document.is_some().into(),
+            starts_passage: sentence.starts_passage.into(),
             parsed: tokens.iter().any(|token| !token.relation.is_empty()).into(),
         });
-        self.ids.push(heading.id);
-        self.texts.push(heading.text);
-        heading.document.into_iter().for_each(|name| self.documents.push(name));
+        self.ids.push(sentence.id);
+        self.texts.push(sentence.text);
+        if let Some(name) = sentence.document {
+            self.documents.push(name);
+        }
     }
 
     /// Replaces this batch, on every rank, by that of rank `from`. It then takes no more sentences.

@@ -1,89 +1,99 @@
-//! CoNLL-U and plain text to a collection, on all threads of all ranks.
+//! Files and values to a collection, on all threads of all ranks.
 //!
 //! Every rank reads the whole stream of pieces, and parses its share. The root joins the batches in the stream's order.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::batch::{Batch, Heading};
+use super::batch::Batch;
 use super::collection::Collection;
-use crate::archive::space::Strings;
 use crate::cluster::Cluster;
-use crate::text::{Format, Piece, Pieces, ReadOptions, Rules, conllu};
-use crate::utterance::features::token::{Token, fold};
-use crate::utterance::{Extractor, Unit};
+use crate::text::{Format, Piece, Pieces, ReadOptions, conllu};
+use crate::utterance::features::extractor::Extractor;
+use crate::utterance::{Sentence, Word};
 use crate::{Error, Result};
 
-fn push_plain(batch: &mut Batch, extractor: &Extractor, line: u64, text: &str) {
-    let mut words = Strings::default();
-    Rules::default().for_each_word(text, |word| words.push(word));
-    if !words.is_empty() {
-        let text = text.split('\n').map(str::trim).collect::<Vec<_>>().join(" ");
-        batch.push(extractor, &Heading { line, text: &text, ..Heading::default() }, &mut Token::plain(words.iter()));
-    }
-}
+/// What stands for the file of sentences that were given as values. Their lines are their numbers.
+static VALUES: LazyLock<Arc<Path>> = LazyLock::new(|| Path::new("sentence").into());
 
-fn token<'a>(word: &conllu::Word<'a>) -> Token<'a> {
-    let given = |column: &'a str| if column == "_" { "" } else { column };
-    Token {
-        word: fold(word.form),
-        lemma: fold(given(word.lemma)),
-        upos: given(word.upos),
-        xpos: given(word.xpos),
-        feats: given(word.feats),
-        head: word.head.and_then(|head| (head as usize).checked_sub(1)),
-        relation: word.head.map_or("", |_| given(word.deprel)),
-        classes: Vec::new(),
-    }
-}
+/// How many such sentences make a batch.
+const BATCH_SENTENCES: usize = 1024;
 
-fn push_parsed(batch: &mut Batch, extractor: &Extractor, sentence: &conllu::Sentence) {
-    let text = sentence.text();
-    let mut heading = Heading { line: sentence.line, text: &text, ..Heading::default() };
-    for comment in &sentence.comments {
-        let (key, value) = comment.split_once('=').map_or((*comment, ""), |(key, value)| (key.trim(), value.trim()));
-        match key {
-            "sent_id" => heading.id = value,
-            "newdoc" | "newdoc id" | "newdoc_id" => heading.document = Some(value),
-            _ if value.is_empty() => {}
-            _ => heading.facts.extend(extractor.fact(key).map(|key| (key, value))),
+/// Adds `sentences`, or none of them if one has a fault.
+pub fn add_values(sentences: &[Sentence], extractor: &Extractor, collection: &mut Collection) -> Result<()> {
+    let first_number = collection.sentences + 1;
+    let reduce = |(chunk, sentences): (usize, &[Sentence])| {
+        let mut batch = Batch::default();
+        for (number, sentence) in (first_number + (chunk * BATCH_SENTENCES) as u64..).zip(sentences) {
+            let length = sentence.words.len();
+            if let Some(word) = sentence.words.iter().find(|word| word.head.is_some_and(|head| head >= length)) {
+                let cause = format!("the head of {:?} is not among the sentence's {length} words", word.form);
+                return Err(Error::invalid(format!("sentence {number}: {cause}")));
+            }
+            batch.push(extractor, sentence, number);
         }
+        Ok(batch)
+    };
+    let batches: Vec<Result<Batch>> = sentences.par_chunks(BATCH_SENTENCES).enumerate().map(reduce).collect();
+    for batch in batches.into_iter().collect::<Result<Vec<_>>>()? {
+        collection.add(&VALUES, &batch);
     }
-    batch.push(extractor, &heading, &mut sentence.words.iter().map(token).collect::<Vec<_>>());
+    Ok(())
 }
 
 fn reduce(piece: &Piece, extractor: &Extractor) -> Result<Batch> {
+    if piece.format == Format::Conllu { reduce_treebank(piece, extractor) } else { reduce_text(piece, extractor) }
+}
+
+fn reduce_treebank(piece: &Piece, extractor: &Extractor) -> Result<Batch> {
     let mut batch = Batch::default();
-    if piece.format == Format::Conllu {
-        for sentence in conllu::sentences(piece) {
-            push_parsed(&mut batch, extractor, &sentence?);
+    for parsed in conllu::sentences(piece) {
+        let parsed = parsed?;
+        let text = parsed.text();
+        let words = parsed.words.iter().map(Word::from_conllu).collect();
+        let mut sentence = Sentence { words, ..Sentence::plain(&text) };
+        for comment in &parsed.comments {
+            let (key, value) = comment.split_once('=').unwrap_or((comment, ""));
+            match (key.trim(), value.trim()) {
+                ("sent_id", id) => sentence.id = id,
+                ("newdoc" | "newdoc id" | "newdoc_id", name) => sentence.document = Some(name),
+                ("newpar" | "newpar id" | "newpar_id", _) => sentence.starts_passage = true,
+                (key, value) if !value.is_empty() && extractor.fact(key).is_some() => sentence.facts.push((key, value)),
+                _ => {}
+            }
         }
-    } else {
-        piece.sentences().for_each(|span| push_plain(&mut batch, extractor, span.line, span.text));
+        batch.push(extractor, &sentence, parsed.line);
     }
     Ok(batch)
 }
 
-/// `text` as one sentence, unless it has no word.
-pub fn typed(text: &str, extractor: &Extractor) -> Collection {
-    let (mut batch, mut collection) = (Batch::default(), Collection::new(Unit::Sentence));
-    push_plain(&mut batch, extractor, 1, text);
-    collection.add(&Path::new("").into(), &batch);
-    collection
+fn reduce_text(piece: &Piece, extractor: &Extractor) -> Result<Batch> {
+    let mut batch = Batch::default();
+    for span in piece.sentences().filter(|span| span.text.contains(char::is_alphanumeric)) {
+        let text = span.text.split('\n').map(str::trim).collect::<Vec<_>>().join(" ");
+        batch.push(extractor, &Sentence::plain(&text), span.line);
+    }
+    Ok(batch)
 }
 
 /// Reads `inputs` in this process alone.
-pub fn read(inputs: &[PathBuf], options: &ReadOptions, extractor: &Extractor, unit: Unit) -> Result<Collection> {
-    let (mut pieces, mut collection) = (Pieces::open(inputs, options)?, Collection::new(unit));
-    let add = |(path, batch): (Arc<Path>, Batch)| {
+pub fn read(
+    inputs: &[PathBuf],
+    options: &ReadOptions,
+    extractor: &Extractor,
+    collection: &mut Collection,
+) -> Result<()> {
+    let mut pieces = Pieces::open(inputs, options)?;
+    let work = |piece: &Piece| Ok((piece.path.clone(), reduce(piece, extractor)?));
+    pieces.process(work, |(path, batch)| {
         collection.add(&path, &batch);
         Ok(())
-    };
-    pieces.process(|piece| Ok((piece.path.clone(), reduce(piece, extractor)?)), add)?;
-    collection.left_out = pieces.left_out().into();
-    Ok(collection)
+    })?;
+    collection.left_out.extend_from_slice(pieces.left_out());
+    Ok(())
 }
 
 /// Reads `inputs` on all ranks. Only the root's collection is filled.
@@ -91,33 +101,35 @@ pub fn read_together(
     inputs: &[PathBuf],
     options: &ReadOptions,
     extractor: &Extractor,
-    unit: Unit,
+    collection: &mut Collection,
     cluster: &Cluster,
-) -> Result<Collection> {
-    let (rank, size, mut collection) = (cluster.rank(), cluster.size() as u64, Collection::new(unit));
+) -> Result<()> {
     // Standard input and pipes can be read only once.
     let is_stream = |path: &PathBuf| path == "-" || path.exists() && !path.is_file() && !path.is_dir();
-    if size == 1 || cluster.on_root(|| Ok(inputs.iter().any(is_stream)))? {
-        let read = cluster.is_root().then(|| read(inputs, options, extractor, unit));
-        return Ok(cluster.agree(read.transpose())?.unwrap_or(collection));
+    if cluster.size() == 1 || cluster.on_root(|| Ok(inputs.iter().any(is_stream)))? {
+        return cluster.on_root(|| read(inputs, options, extractor, collection));
     }
     // A piece's digest chooses its rank, and shows whether all ranks read the same.
+    let ranks = cluster.size() as u64;
+    let own_rank = cluster.rank();
+    let owner = |digest: u64| (digest % ranks) as usize;
     let work = |piece: &Piece| {
         let digest = xxh3_64_with_seed(piece.text.as_bytes(), piece.first_line);
-        let batch = if digest % size == rank as u64 { reduce(piece, extractor)? } else { Batch::default() };
+        let batch = if owner(digest) == own_rank { reduce(piece, extractor)? } else { Batch::default() };
         Ok((digest, piece.path.clone(), batch))
     };
-    let (mut pieces, mut batches, mut seen) = (cluster.agree(Pieces::open(inputs, options))?, Vec::new(), 0);
-    cluster.agree(pieces.process(work, |done| {
-        seen = xxh3_64_with_seed(&done.0.to_le_bytes(), seen);
-        batches.push(done);
+    let mut pieces = cluster.agree(Pieces::open(inputs, options))?;
+    let mut batches = Vec::new();
+    let mut digest_of_all = 0;
+    cluster.agree(pieces.process(work, |(digest, path, batch)| {
+        digest_of_all = xxh3_64_with_seed(&digest.to_le_bytes(), digest_of_all);
+        batches.push((owner(digest), path, batch));
         Ok(())
     }))?;
-    if cluster.gather(&seen).iter().any(|&other| other != seen) {
+    if cluster.gather(&digest_of_all).iter().any(|&other| other != digest_of_all) {
         return Err(Error::invalid("the ranks did not all read the same text; put the inputs on a shared file system"));
     }
-    for (digest, path, mut batch) in batches {
-        let owner = (digest % size) as usize;
+    for (owner, path, mut batch) in batches {
         if owner != 0 {
             batch.share(cluster, owner);
         }
@@ -125,6 +137,6 @@ pub fn read_together(
             collection.add(&path, &batch);
         }
     }
-    collection.left_out = pieces.left_out().into();
-    Ok(collection)
+    collection.left_out.extend_from_slice(pieces.left_out());
+    Ok(())
 }

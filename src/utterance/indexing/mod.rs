@@ -1,223 +1,186 @@
-//! Making a space: ranks and threads reduce the input to features, and the root numbers, weighs and stores them.
+//! Making a space. Threads and ranks reduce sentences to batches of features, which are joined in order into a
+//! collection. When that is whole, the features are numbered by name and weighed.
 
 mod batch;
-pub(super) mod collection;
-pub(super) mod input;
+pub mod collection;
+pub mod input;
+pub mod numbering;
+pub mod options;
+pub mod sentence;
+pub mod summary;
 mod word_vectors;
 
-pub(super) use batch::Numbering;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use self::collection::Collection;
 use self::word_vectors::WordVectors;
-use super::{Codebook, Extractor, Families, Family, Settings, pattern, word_lists};
-use crate::algebra::sparse::IndexSpace;
-use crate::algebra::{Matrix, vector};
-use crate::archive::space::{Contents, Lists, SpaceFile, Strings, WordClasses, write_space};
-use crate::atomic;
+use super::features::extractor::Extractor;
+use super::features::pattern::Pattern;
+use super::features::word_lists::WordLists;
+use super::space::codebook::Codebook;
+use super::{Family, IndexOptions, RuleFile, Sentence, Settings, Space, Summary};
+use crate::algebra::vector;
+use crate::archive::space::{Contents, Lists, Strings, WordClasses};
 use crate::cluster::Cluster;
-use crate::text::{LeftOut, ReadOptions};
+use crate::text::ReadOptions;
 use crate::{Error, Result};
 
 /// Marks a feature that has no place in the space.
 const DROPPED: u32 = u32::MAX;
 
-/// What to index, and how.
-pub struct Job {
-    /// Files and folders of CoNLL-U or plain text.
-    pub inputs: Vec<PathBuf>,
-    /// How to read them.
-    pub reading: ReadOptions,
-    /// The space to write.
-    pub output: PathBuf,
-    /// Whether to replace a space that is there already.
-    pub overwrite: bool,
-    /// The settings, but for the texts of the word lists and the patterns.
-    pub settings: Settings,
-    /// Word lists in place of the built-in ones.
-    pub word_lists: Option<PathBuf>,
-    /// Patterns in place of the built-in ones.
-    pub patterns: Option<PathBuf>,
-    /// A level whose word vectors are added in.
-    pub dense: Option<PathBuf>,
-    /// A level whose words are clustered into this many classes, which triples are then made of.
-    pub word_classes: Option<(PathBuf, usize)>,
-}
-
-/// What was indexed.
-#[derive(Debug)]
-pub struct Indexed {
-    /// The utterances.
-    pub utterances: usize,
-    /// The documents.
-    pub documents: usize,
-    /// The different features that they hold.
-    pub features: usize,
-    /// The sentences.
-    pub sentences: u64,
-    /// How many of those had no parse.
-    pub unparsed: u64,
-    /// The families of the space.
-    pub on: Families,
-    /// The families that are off for sentences with no parse.
-    pub needing_parse: Families,
-    /// The patterns that are off for them.
-    pub patterns_needing_parse: Vec<String>,
-    /// The user's own constructions that no utterance has.
-    pub unmatched_patterns: Vec<String>,
-    /// The families that were asked for, but that no utterance has.
-    pub unused: Families,
-    /// How many of the built-in patterns ask for a class that the user's word lists lack.
-    pub patterns_without_class: usize,
-    /// The files in the input's folders that were not read.
-    pub left_out: Vec<LeftOut>,
-}
-
-/// All that is read and checked before the inputs are.
-struct Tools {
+/// A space in the making.
+pub struct Indexer {
+    options: IndexOptions,
     settings: Settings,
     extractor: Extractor,
     classes: Option<WordClasses>,
-    dense: Option<WordVectors>,
+    patterns_without_class: usize,
+    collection: Collection,
 }
 
-impl Tools {
-    fn new(job: &Job, is_root: bool) -> Result<Self> {
-        let mut settings = job.settings.clone();
-        IndexSpace::new(settings.seed, settings.dim, settings.nonzeros)?;
-        if is_root {
-            check_output(job)?;
-        }
-        let text = |path: &Option<PathBuf>, built_in: &str| {
-            path.as_deref().map_or(Ok(built_in.into()), crate::text::read_to_string)
-        };
-        settings.word_lists = text(&job.word_lists, word_lists::BUILT_IN)?;
-        settings.patterns = text(&job.patterns, pattern::BUILT_IN)?;
-        if job.dense.is_none() {
-            settings.weights = settings.weights.only(Families::ALL.without(Families::of(&[Family::Dense])));
-        }
-        let on = |family| settings.weights.families().has(family);
-        let dense = job.dense.as_deref().filter(|_| is_root && on(Family::Dense));
-        let dense = dense.map(|path| read_dense(path, &settings)).transpose()?;
-        let cluster = |(path, count): &(PathBuf, usize)| {
-            WordVectors::read(path).map(|level| level.cluster(*count, settings.seed))
-        };
-        let classes = job.word_classes.as_ref().filter(|_| on(Family::Triples)).map(cluster).transpose()?;
-        let origins = [&job.word_lists, &job.patterns].map(|path| path.as_deref().unwrap_or(Path::new("built-in")));
-        Ok(Self { extractor: Extractor::new(&settings, classes.as_ref(), origins)?, settings, classes, dense })
-    }
-}
-
-/// A space replaces only another space, and only when asked: it may keep the one copy of a user's lists.
-fn check_output(Job { output, overwrite, .. }: &Job) -> Result<()> {
-    let is_space = output.is_file() && SpaceFile::open::<serde::de::IgnoredAny>(output).is_ok();
-    let refusal = match is_space {
-        true => "the space exists; choose another name, or use --overwrite",
-        false => "this exists and is not a sound utterance space; remove it, or choose another name",
+/// Indexes `inputs` on all ranks, and writes the space to `output`. The root gets the summary.
+pub fn index(
+    inputs: &[PathBuf],
+    reading: &ReadOptions,
+    options: IndexOptions,
+    output: &Path,
+    overwrite: bool,
+    cluster: &Cluster,
+) -> Result<Option<Summary>> {
+    cluster.on_root(|| Space::check_output(output, overwrite))?;
+    let mut indexer = cluster.agree(Indexer::new(options))?;
+    input::read_together(inputs, reading, &indexer.extractor, &mut indexer.collection, cluster)?;
+    let store = || {
+        let (space, summary) = indexer.finish()?;
+        space.save(output, overwrite)?;
+        Ok(summary)
     };
-    atomic::check_output(output, [], || is_space && *overwrite, refusal)
+    cluster.agree(cluster.is_root().then(store).transpose())
 }
 
-fn read_dense(path: &Path, settings: &Settings) -> Result<WordVectors> {
-    let level = WordVectors::read(path)?;
-    match level.vectors.width() {
-        width if width > settings.dim.get() => {
-            Err(Error::file(path, format!("its vectors have {width} values, so they need --dim {width} or more")))
+impl Indexer {
+    /// Checks the options, the word lists and the patterns.
+    pub fn new(options: IndexOptions) -> Result<Self> {
+        let [built_in_lists, built_in_patterns] = RuleFile::built_in();
+        let list_file = options.word_lists.as_ref().unwrap_or(&built_in_lists);
+        let pattern_file = options.patterns.as_ref().unwrap_or(&built_in_patterns);
+        let settings = options.settings(list_file, pattern_file)?;
+        let families = settings.weights.families();
+
+        let lists = WordLists::parse(list_file)?;
+        let mut patterns = Vec::new();
+        let mut patterns_without_class = 0;
+        for pattern in Pattern::parse_each(pattern_file, &lists) {
+            match pattern {
+                Ok(pattern) => patterns.push(pattern),
+                // The user's own lists need not have the classes that the built-in patterns ask for.
+                Err(_) if pattern_file.text == built_in_patterns.text => {
+                    patterns_without_class += usize::from(families.has(Family::Patterns));
+                }
+                Err(fault) => return Err(fault),
+            }
         }
-        _ => Ok(level),
+        let classes = match &options.word_classes {
+            Some(level) if families.has(Family::Triples) => {
+                Some(WordVectors::of(level)?.cluster(options.clusters, settings.seed))
+            }
+            _ => None,
+        };
+        let extractor = Extractor::new(&settings, lists, patterns, classes.as_ref());
+        let collection = Collection::new(&settings);
+        Ok(Self { options, settings, extractor, classes, patterns_without_class, collection })
+    }
+
+    /// Adds `sentences`, which go on from those added before. None is passed over, even if it has no word.
+    pub fn add(&mut self, sentences: &[Sentence]) -> Result<()> {
+        input::add_values(sentences, &self.extractor, &mut self.collection)
+    }
+
+    /// Adds the sentences of files and folders.
+    pub fn read(&mut self, inputs: &[PathBuf], reading: &ReadOptions) -> Result<()> {
+        input::read(inputs, reading, &self.extractor, &mut self.collection)
+    }
+
+    /// The space, in memory, and what it holds.
+    pub fn finish(self) -> Result<(Space, Summary)> {
+        let Self { options, mut settings, extractor, classes, mut collection, .. } = self;
+        if collection.ids.is_empty() {
+            return Err(Error::invalid("the input holds no sentence"));
+        }
+        let asked = settings.weights.families();
+        let dense = options.dense.as_ref().filter(|_| asked.has(Family::Dense)).map(WordVectors::of).transpose()?;
+        let (codebook, new_ids) = number_features(&mut collection, &settings, dense)?;
+
+        let mut summary = Summary::new(&collection, &codebook, &extractor, asked);
+        summary.patterns_without_class = self.patterns_without_class;
+        if options.patterns.is_none() {
+            summary.unmatched_patterns.clear();
+        }
+        if summary.on.is_empty() {
+            let reason = if collection.parsed == 0 { ", as the input has no parse" } else { "" };
+            let cause = format!("no utterance has a feature of the chosen families ({asked}){reason}");
+            return Err(Error::invalid(cause));
+        }
+        settings.weights = settings.weights.only(summary.on);
+
+        let Collection { starts, features, ids, texts, origins, .. } = collection;
+        let lists = sorted_lists(starts, features, &new_ids, &codebook);
+        Ok((Space::in_memory(settings, codebook, Contents { lists, ids, texts, origins, classes }), summary))
     }
 }
 
-/// Makes the space of `job`. The root gets the summary.
-pub fn index(job: &Job, cluster: &Cluster) -> Result<Option<Indexed>> {
-    let tools = cluster.agree(Tools::new(job, cluster.is_root()))?;
-    let collection = input::read_together(&job.inputs, &job.reading, &tools.extractor, tools.settings.unit, cluster)?;
-    cluster.agree(cluster.is_root().then(|| store(&job.output, collection, tools)).transpose())
-}
-
-/// The codebook, and each feature's number in it. Every word of a dense level is there, for new utterances to use,
-/// and no word that the level lacks.
-fn number(collection: &mut Collection, tools: &Tools) -> Result<(Codebook, Vec<u32>)> {
-    let (prefix, mut dense) = (Family::Dense.prefix(), None);
+/// The codebook, and the id in it of each of the collection's features. Every word of a dense level is there, for new
+/// utterances to use, and no dense word that the level lacks.
+fn number_features(
+    collection: &mut Collection,
+    settings: &Settings,
+    dense: Option<WordVectors>,
+) -> Result<(Codebook, Vec<u32>)> {
+    let prefix = Family::Dense.prefix();
     let mut kept: Vec<bool> = collection.numbering.names.iter().map(|name| !name.starts_with(prefix)).collect();
-    if let Some(level) = &tools.dense {
-        for word in &level.words {
-            let number = collection.numbering.number(&format!("{prefix}{word}")) as usize;
-            kept.resize(kept.len().max(number + 1), true);
-            kept[number] = true;
-        }
-        let (order, length) = (level.sorted(), (tools.settings.nonzeros as f32).sqrt());
-        let fill = |at: usize, row: &mut [f32]| vector::add(row, length, level.vectors.row(order[at]));
-        dense = Some(Matrix::from_fn(order.len(), level.vectors.width(), fill));
+    for word in dense.iter().flat_map(|level| &level.words) {
+        let number = collection.numbering.number(&format!("{prefix}{word}")) as usize;
+        kept.resize(collection.numbering.names.len(), true);
+        kept[number] = true;
     }
+    let dense = dense.map(|level| level.sorted_vectors((settings.nonzeros as f32).sqrt()));
+
     let names = &collection.numbering.names;
     let mut order: Vec<usize> = (0..names.len()).filter(|&number| kept[number]).collect();
     order.par_sort_unstable_by_key(|&number| names.get(number));
-    let mut ids = vec![DROPPED; names.len()];
-    (0..).zip(&order).for_each(|(id, &number)| ids[number] = id);
+    let mut new_ids = vec![DROPPED; names.len()];
+    for (id, &number) in order.iter().enumerate() {
+        new_ids[number] = id as u32;
+    }
     let counts = order.iter().map(|&number| collection.counts.get(number).copied().unwrap_or(0)).collect();
     let names: Strings = order.iter().map(|&number| names.get(number)).collect();
-    Ok((Codebook::new(&tools.settings, collection.ids.len(), names, counts, dense)?, ids))
+    Ok((Codebook::new(settings, collection.ids.len(), names, counts, dense)?, new_ids))
 }
 
 /// Renumbers and sorts each utterance's features in place, and measures its vector.
-fn list(mut starts: Vec<u64>, mut features: Vec<u32>, ids: &[u32], codebook: &Codebook) -> Lists {
+fn sorted_lists(mut starts: Vec<u64>, mut features: Vec<u32>, new_ids: &[u32], codebook: &Codebook) -> Lists {
+    let mut rows = Vec::with_capacity(starts.len());
     let mut rest = &mut features[..];
-    let rows: Vec<_> =
-        starts.windows(2).filter_map(|span| rest.split_off_mut(..(span[1] - span[0]) as usize)).collect();
+    for span in starts.windows(2) {
+        let (row, after) = rest.split_at_mut((span[1] - span[0]) as usize);
+        rows.push(row);
+        rest = after;
+    }
     let measure = |sum: &mut Vec<f32>, row: &mut [u32]| {
-        row.iter_mut().for_each(|feature| *feature = ids[*feature as usize]);
+        for feature in row.iter_mut() {
+            *feature = new_ids[*feature as usize];
+        }
         row.sort_unstable();
-        let len = row.partition_point(|&id| id != DROPPED);
-        codebook.compose(row[..len].iter().copied(), sum);
-        (len as u64, vector::norm(sum) as f32)
+        let length = row.partition_point(|&id| id != DROPPED);
+        codebook.compose(row[..length].iter().copied(), sum);
+        (length as u64, vector::norm(sum) as f32)
     };
     let (lengths, norms): (Vec<u64>, _) = rows.into_par_iter().map_init(|| vec![0.0; codebook.dim()], measure).unzip();
     features.retain(|&id| id != DROPPED);
-    lengths.iter().enumerate().for_each(|(row, len)| starts[row + 1] = starts[row] + len);
+    for (row, length) in lengths.iter().enumerate() {
+        starts[row + 1] = starts[row] + length;
+    }
     Lists { starts, features, norms }
-}
-
-fn store(path: &Path, mut collection: Collection, tools: Tools) -> Result<Indexed> {
-    if collection.ids.is_empty() {
-        return Err(Error::invalid("the input holds no sentence"));
-    }
-    let (codebook, numbers) = number(&mut collection, &tools)?;
-    let Tools { mut settings, extractor, classes, .. } = tools;
-    let held = |family| codebook.features.counts[codebook.range(family)].iter().filter(|&&count| count > 0).count();
-    let (asked, on) = (settings.weights.families(), Families::ALL.iter().filter(|&family| held(family) > 0).collect());
-    let Collection { starts, features, ids, texts, origins, sentences, parsed, left_out, .. } = collection;
-    let (patterns, mut patterns_needing_parse) = (extractor.patterns(), Vec::new());
-    patterns_needing_parse
-        .extend(patterns.iter().filter(|pattern| pattern.needs_parse).map(|pattern| pattern.name.clone()));
-    patterns_needing_parse.dedup();
-    let is_unmatched = |name: &&String| codebook.id(&format!("{}{name}", Family::Patterns.prefix())).is_none();
-    let own = patterns.iter().map(|pattern| &pattern.name).filter(|_| settings.patterns != pattern::BUILT_IN);
-    let mut unmatched_patterns: Vec<String> = own.filter(is_unmatched).cloned().collect();
-    unmatched_patterns.dedup();
-    let written = if asked.has(Family::Patterns) { word_lists::lines(&settings.patterns).count() } else { 0 };
-    let indexed = Indexed {
-        utterances: ids.len(),
-        documents: origins.documents.len(),
-        features: asked.iter().map(held).sum(),
-        sentences,
-        unparsed: sentences - parsed,
-        on,
-        needing_parse: extractor.needing_parse(),
-        patterns_needing_parse,
-        unmatched_patterns,
-        unused: asked.without(on),
-        patterns_without_class: written - patterns.len(),
-        left_out,
-    };
-    if on.is_empty() {
-        let reason = if parsed == 0 { ", as the input has no parse" } else { "" };
-        return Err(Error::invalid(format!("no utterance has a feature of the chosen families ({asked}){reason}")));
-    }
-    settings.weights = settings.weights.only(on);
-    let lists = list(starts, features, &numbers, &codebook);
-    write_space(path, &settings, &Contents { features: codebook.features, lists, ids, texts, origins, classes })?;
-    Ok(indexed)
 }

@@ -1,7 +1,5 @@
 //! What a space takes from a level: its words' vectors, and word classes clustered from them.
 
-use std::path::Path;
-
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -16,31 +14,42 @@ const FITTED_WORDS: usize = 4000;
 
 const MOST_ROUNDS: usize = 20;
 
+/// Distances are whole numbers of steps, so that their sum is exact. There are this many to the unit.
+const DISTANCE_STEPS: usize = 1 << 20;
+
 /// The words of a level, most frequent first, with vectors of length one.
 pub struct WordVectors {
     /// The words, folded as tokens are.
     pub words: Vec<String>,
     /// Their vectors.
-    pub vectors: Matrix,
+    vectors: Matrix,
 }
 
 impl WordVectors {
-    /// Reads a level and takes away the direction that all its words share, which would swamp any sum of them.
-    pub fn read(path: &Path) -> Result<Self> {
-        let level = Level::open(path)?;
-        let (header, mut memory) = (&level.header, level.memory()?);
+    /// The words of `level`, less the direction that they all share, which would swamp any sum of them.
+    pub fn of(level: &Level) -> Result<Self> {
+        let header = &level.header;
+        let mut memory = level.memory()?;
         memory.normalize_rows();
         let mut seen = FxHashSet::default();
-        let usable = header.vocabulary.ids().filter(|&id| header.usable(id, 1));
-        let (words, rows): (Vec<_>, Vec<_>) = usable
-            .map(|id| (fold(header.vocabulary.word(id)).into_owned(), memory.row(id.index())))
-            .filter(|(word, row)| vector::norm(row) > 0.0 && seen.insert(word.clone()))
-            .unzip();
+        let mut words = Vec::new();
+        let mut rows = Vec::new();
+        for id in header.vocabulary.ids().filter(|&id| header.usable(id, 1)) {
+            // Tokens are in lower case, so *Paris* serves for *paris* where the level has nothing better.
+            let word = fold(header.vocabulary.word(id));
+            let row = memory.row(header.find(&word).unwrap_or(id).index());
+            if vector::norm(row) > 0.0 && seen.insert(word.clone()) {
+                words.push(word.into_owned());
+                rows.push(row);
+            }
+        }
         if words.len() < 2 {
-            return Err(Error::file(path, "the level has fewer than two words with vectors"));
+            return Err(Error::file(level.path(), "the level has fewer than two words with vectors"));
         }
         let mut mean = vec![0.0; memory.width()];
-        rows.iter().for_each(|row| vector::add(&mut mean, 1.0 / rows.len() as f32, row));
+        for row in &rows {
+            vector::add(&mut mean, 1.0 / rows.len() as f32, row);
+        }
         let vectors = Matrix::from_fn(rows.len(), memory.width(), |at, out| {
             out.copy_from_slice(rows[at]);
             vector::add(out, -1.0, &mean);
@@ -49,8 +58,15 @@ impl WordVectors {
         Ok(Self { words, vectors })
     }
 
+    /// The vectors, scaled to `length`, in the order of their words' text.
+    pub fn sorted_vectors(&self, length: f32) -> Matrix {
+        let order = self.sorted();
+        let fill = |at: usize, row: &mut [f32]| vector::add(row, length, self.vectors.row(order[at]));
+        Matrix::from_fn(order.len(), self.vectors.width(), fill)
+    }
+
     /// The places of the words in the order of their text.
-    pub fn sorted(&self) -> Vec<usize> {
+    fn sorted(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.words.len()).collect();
         order.sort_unstable_by_key(|&at| &self.words[at]);
         order
@@ -69,12 +85,16 @@ impl WordVectors {
             class_of = next;
             centres.par_iter_mut().enumerate().for_each(|(class, centre)| {
                 centre.fill(0.0);
-                let members = self.vectors.rows().zip(&class_of).filter(|&(_, &own)| own as usize == class);
-                members.for_each(|(row, _)| vector::add(centre, 1.0, row));
+                for (row, &own) in self.vectors.rows().zip(&class_of) {
+                    if own as usize == class {
+                        vector::add(centre, 1.0, row);
+                    }
+                }
                 vector::normalize(centre);
             });
         }
-        let (class_of, order) = (self.nearest(self.words.len(), &centres), self.sorted());
+        let class_of = self.nearest(self.words.len(), &centres);
+        let order = self.sorted();
         let name = |class| class_of.iter().position(|&own| own == class).map_or("", |first| &self.words[first]);
         WordClasses {
             words: order.iter().map(|&at| &self.words[at]).collect(),
@@ -85,14 +105,15 @@ impl WordVectors {
 
     /// k-means++: a word is drawn the more readily, the farther it is from the centres so far.
     fn first_centres(&self, fitted: usize, count: usize, seed: u64) -> Vec<Vec<f32>> {
-        let (mut stream, mut centres) = (random::stream(seed, "word classes", ""), Vec::new());
-        let mut distances = vec![2 << 20; fitted];
+        let mut stream = random::stream(seed, "word classes", "");
+        let mut centres = Vec::new();
+        let mut distances = vec![2 * DISTANCE_STEPS; fitted];
         while centres.len() < count {
-            let mut left = random::below(&mut stream, distances.iter().sum());
-            let drawn = distances.iter().position(|&far| left.checked_sub(far).map(|rest| left = rest).is_none());
-            let Some(centre) = drawn.map(|drawn| self.vectors.row(drawn)) else { break };
+            let Some(drawn) = draw(&mut stream, &distances) else { break };
+            let centre = self.vectors.row(drawn);
             distances.par_iter_mut().zip(self.vectors.par_rows()).for_each(|(distance, row)| {
-                *distance = (((1.0 - vector::dot(row, centre)) * f64::from(1 << 20)) as usize).min(*distance);
+                let to_centre = (1.0 - vector::dot(row, centre)) * DISTANCE_STEPS as f64;
+                *distance = (to_centre as usize).min(*distance);
             });
             centres.push(centre.to_vec());
         }
@@ -107,4 +128,16 @@ impl WordVectors {
         };
         self.vectors.par_rows().take(words).map(nearest).collect()
     }
+}
+
+/// A place in `weights`, drawn in proportion to them, unless they are all 0.
+fn draw(stream: &mut random::Stream, weights: &[usize]) -> Option<usize> {
+    let mut left = random::below(stream, weights.iter().sum());
+    for (place, &weight) in weights.iter().enumerate() {
+        if left < weight {
+            return Some(place);
+        }
+        left -= weight;
+    }
+    None
 }

@@ -1,80 +1,92 @@
-//! The utterances whose vectors are nearest to a query.
-//!
-//! An utterance's vector is `x = Σ w(f) v(f)` over its features. So its cosine with a query `q` is
-//! `Σ w(f) (v(f) · q) / (|x| |q|)`: each feature meets the query once, and each utterance adds up the results of its
-//! own. That is the cosine of the whole vectors, with all the noise of chance overlaps, and no vector is ever built.
+//! A search: the utterances nearest to each query, with the features that they share with it.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use serde::Serialize;
 
-use rayon::prelude::*;
+use crate::utterance::{Families, Space, Utterance};
+use crate::{Error, Result};
 
-use crate::Result;
-use crate::algebra::vector;
-use crate::archive::space::{BLOCK_ROWS, Lists};
-use crate::utterance::Space;
-
-/// An utterance, and its cosine with the query.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
-    /// The utterance, counted from 0.
-    pub row: usize,
-    /// The cosine.
-    pub cosine: f32,
+/// How to search.
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// How many utterances to list for each query.
+    pub top: usize,
+    /// The families that make up a query's vector. The stored vectors stay whole.
+    pub families: Families,
+    /// Features that a hit must hold. If there is no other query, their sum is the query.
+    pub features: Vec<String>,
+    /// Whether to rank every utterance, even one that lacks those features.
+    pub rank_all: bool,
 }
 
-/// Keeps the `top` nearest, and of equals the earliest.
-fn trim(hits: &mut Vec<Hit>, top: usize) {
-    hits.sort_unstable_by(|a, b| b.cosine.total_cmp(&a.cosine).then(a.row.cmp(&b.row)));
-    hits.truncate(top);
-}
-
-/// The running sum of the features' shares: one loop for a whole block, with no branch at the end of each list.
-/// Whole numbers add exactly, so an utterance's score does not depend on where it stands.
-fn accumulate(features: &[u32], shares: &[i32], sums: &mut Vec<i64>) {
-    sums.resize(features.len() + 1, 0);
-    let mut sum = 0;
-    for (slot, &feature) in sums[1..].iter_mut().zip(features) {
-        sum += i64::from(shares[feature as usize]);
-        *slot = sum;
+impl Default for Search {
+    fn default() -> Self {
+        Self { top: 10, families: Families::ALL, features: Vec::new(), rank_all: false }
     }
 }
 
+/// What was found for one query.
+#[derive(Clone, Debug, Serialize)]
+pub struct Answer {
+    /// The query's text.
+    pub query: String,
+    /// Its different features.
+    pub features: Vec<String>,
+    /// The nearest utterances, nearest first.
+    pub hits: Vec<Hit>,
+}
+
+/// An utterance that is near to a query.
+#[derive(Clone, Debug, Serialize)]
+pub struct Hit {
+    /// The cosine of the two vectors.
+    pub cosine: f32,
+    /// The utterance's row, counted from 0.
+    pub row: usize,
+    /// Its name.
+    pub id: String,
+    /// Its text.
+    pub text: String,
+    /// The query's features that it holds.
+    pub shared: Vec<String>,
+}
+
 impl Space {
-    /// The `top` utterances nearest to `query`, among those whose row and features `admit` passes.
-    pub fn nearest(&self, query: &[f32], top: usize, admit: impl Fn(usize, &[u32]) -> bool + Sync) -> Result<Vec<Hit>> {
-        let (codebook, mut unit) = (&self.codebook, query.to_vec());
-        if !vector::normalize(&mut unit) || top == 0 {
-            return Ok(Vec::new());
+    /// An answer for each of the `queries`. A stored utterance is not its own hit.
+    pub fn search(&self, queries: &[Utterance], search: &Search) -> Result<Vec<Answer>> {
+        let families = self.present(search.families)?;
+        let mut required = search.features.iter().map(|name| self.feature_id(name)).collect::<Result<Vec<_>>>()?;
+        required.sort_unstable();
+        required.dedup();
+
+        let mut queries: Vec<Utterance> = queries.iter().map(|query| query.limited_to(families)).collect();
+        if queries.is_empty() {
+            let features: Vec<String> = required.iter().map(|&id| self.codebook.name(id).into()).collect();
+            queries.push(Utterance { text: features.join(" + "), features, ..Utterance::default() });
         }
-        let ids = (0..codebook.features.names.len() as u32).into_par_iter().with_min_len(1024);
-        let shares: Vec<f32> = ids.map(|id| codebook.weight(id) * codebook.dot(id, &unit)).collect();
-        let grain = shares.iter().fold(1e-20, |largest, share| share.abs().max(largest)) / (1 << 30) as f32;
-        let shares: Vec<i32> = shares.into_iter().map(|share| (share / grain) as i32).collect();
-        let next = AtomicUsize::new(0);
-        let scan = |_| -> Result<Vec<Hit>> {
-            let (mut hits, mut floor, mut lists) = (Vec::new(), f32::NEG_INFINITY, Lists::default());
-            let mut sums = Vec::new();
-            // A thread meets rows in rising order, so one that only equals the floor has lost.
-            while let Some(block) = Some(next.fetch_add(1, Relaxed)).filter(|&block| block < self.lists.blocks()) {
-                self.lists.read_block(block, &mut lists)?;
-                accumulate(&lists.features, &shares, &mut sums);
-                for (at, &norm) in lists.norms.iter().enumerate() {
-                    let (row, span) = (block * BLOCK_ROWS + at, lists.span(at..at + 1));
-                    let cosine = ((sums[span.end] - sums[span.start]) as f32 * grain / norm).clamp(-1.0, 1.0);
-                    if cosine > floor && norm > 0.0 && admit(row, lists.row(at)) {
-                        hits.push(Hit { row, cosine });
-                    }
-                }
-                if hits.len() / 2 >= top {
-                    trim(&mut hits, top);
-                    floor = hits[top - 1].cosine;
-                }
+        if queries.iter().all(|query| query.features.is_empty()) {
+            return Err(Error::invalid(format!("the query has no feature of these families: {families}")));
+        }
+        if search.rank_all {
+            required.clear();
+        }
+        queries.into_iter().map(|query| self.answer(query, &required, search.top)).collect()
+    }
+
+    fn answer(&self, query: Utterance, required: &[u32], top: usize) -> Result<Answer> {
+        let vector = self.vector(&query.features);
+        let mut features = query.features;
+        features.dedup();
+        let mut hits = Vec::new();
+        if !features.is_empty() {
+            let admit =
+                |row, held: &[u32]| Some(row) != query.row && required.iter().all(|id| held.binary_search(id).is_ok());
+            for near in self.nearest(vector, top, admit)? {
+                let Utterance { id, text, features: mut shared, .. } = self.stored(near.row)?;
+                shared.dedup();
+                shared.retain(|name| features.binary_search(name).is_ok());
+                hits.push(Hit { cosine: near.cosine, row: near.row, id, text, shared });
             }
-            Ok(hits)
-        };
-        let threads = rayon::current_num_threads().min(self.lists.blocks());
-        let mut hits = (0..threads).into_par_iter().map(scan).collect::<Result<Vec<_>>>()?.concat();
-        trim(&mut hits, top);
-        Ok(hits)
+        }
+        Ok(Answer { query: query.text, features, hits })
     }
 }

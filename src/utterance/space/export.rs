@@ -4,29 +4,45 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use rayon::prelude::*;
+use serde::Deserialize;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::vectors::{SparseRow, Vectors};
+use crate::algebra::Matrix;
 use crate::archive::foreign::npy;
-use crate::archive::foreign::spreadsheet::{Cell, write_row};
+use crate::archive::space::Strings;
+use crate::table::{Cell, Dialect};
 use crate::utterance::{Families, Space};
-use crate::{Result, atomic};
+use crate::{Error, Result, Setting, atomic};
 
 /// How many rows a thread turns into bytes at once.
 const PIECE: usize = 64;
 
 /// A layout of utterances × dimensions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// A dense NumPy matrix
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum VectorFormat {
+    /// A dense NumPy matrix.
     Npy,
-    /// A sparse SciPy matrix, for scipy.sparse.load_npz
+    /// A sparse SciPy matrix.
     Npz,
-    /// A sparse Matrix Market file, for R, Julia or MATLAB
+    /// A sparse Matrix Market file.
     Mtx,
-    /// An id and its values on each line
+    /// An id and its values on each line, divided by commas.
     Csv,
+    /// The same, divided by tabs.
+    Tsv,
+}
+
+impl VectorFormat {
+    /// The format that the extension of `path` names.
+    pub fn of(path: &Path) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        serde_json::from_value(extension.into()).map_err(|_| {
+            Error::file(path, format!("end the name in .npy, .npz, .mtx, .csv or .tsv, or give {}", Setting("format")))
+        })
+    }
 }
 
 /// Writes what `encode` makes of each of the `rows`, in order, on all threads.
@@ -54,9 +70,14 @@ fn nonzeros(vectors: &Vectors) -> Vec<usize> {
 
 /// The arrays lie one after another, so each vector is built anew for each, rather than all being kept.
 fn write_npz(out: &mut dyn Write, vectors: &Vectors) -> io::Result<()> {
-    let (shape, mut starts) = (vectors.shape(), vec![0]);
-    nonzeros(vectors).into_iter().for_each(|count| starts.push(starts[starts.len() - 1] + count as i64));
-    let (mut zip, total) = (ZipWriter::new_stream(out), starts[shape[0]] as usize);
+    let shape = vectors.shape();
+    let mut starts = vec![0];
+    let mut total = 0;
+    for count in nonzeros(vectors) {
+        total += count;
+        starts.push(total as i64);
+    }
+    let mut zip = ZipWriter::new_stream(out);
     let mut array = |name: &str, kind: &str, shape: &[usize], fill: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
         zip.start_file(format!("{name}.npy"), SimpleFileOptions::default().large_file(true))?;
         npy::start_array(&mut zip, kind, shape).and_then(|()| fill(&mut zip))
@@ -76,48 +97,82 @@ fn write_npz(out: &mut dyn Write, vectors: &Vectors) -> io::Result<()> {
 }
 
 fn write_mtx(out: &mut dyn Write, vectors: &Vectors) -> io::Result<()> {
-    let ([rows, dim], total) = (vectors.shape(), nonzeros(vectors).iter().sum::<usize>());
+    let [rows, dim] = vectors.shape();
+    let total: usize = nonzeros(vectors).iter().sum();
     writeln!(out, "%%MatrixMarket matrix coordinate real general\n{rows} {dim} {total}")?;
     let columns: Vec<String> = (1..=dim).map(|column| format!(" {column} ")).collect();
     each_row(out, rows, |row, bytes| {
-        let (SparseRow { places, values }, row) = (vectors.sparse(row), (row + 1).to_string());
+        let SparseRow { places, values } = vectors.sparse(row);
+        let row = (row + 1).to_string();
         let mut digits = zmij::Buffer::new();
         for (place, value) in places.into_iter().zip(values) {
-            let line = [&row, &columns[usize::from(place)], digits.format_finite(value), "\n"];
-            line.iter().for_each(|part| bytes.extend_from_slice(part.as_bytes()));
+            for part in [&row, &columns[usize::from(place)], digits.format_finite(value), "\n"] {
+                bytes.extend_from_slice(part.as_bytes());
+            }
         }
         Ok(())
     })
 }
 
-/// Writes the vectors of the features of `families`, scaled to length one if `unit`.
-pub fn write_vectors(space: &Space, path: &Path, format: Format, families: Families, unit: bool) -> Result<()> {
-    let (lists, ids) = (space.lists.all()?, space.ids()?);
-    let vectors = Vectors::new(&space.codebook, &lists, families, unit);
-    atomic::write(path, |out| match format {
-        Format::Npy => {
-            npy::start_array(out, "<f4", &vectors.shape())?;
-            each_row(out, ids.len(), |row, bytes| bytes.write_all(bytemuck::cast_slice(&vectors.dense(row))))
-        }
-        Format::Npz => write_npz(out, &vectors),
-        Format::Mtx => write_mtx(out, &vectors),
-        Format::Csv => each_row(out, ids.len(), |row, bytes| {
-            let values = vectors.dense(row).into_iter().map(Cell::Single);
-            write_row(bytes, [Cell::Text(ids.get(row))].into_iter().chain(values))
-        }),
+fn write_table(out: &mut dyn Write, vectors: &Vectors, ids: &Strings, dialect: Dialect) -> io::Result<()> {
+    each_row(out, ids.len(), |row, bytes| {
+        let values = vectors.dense(row).into_iter().map(Cell::Single);
+        dialect.write_row(bytes, [Cell::Text(ids.get(row))].into_iter().chain(values))
     })
 }
 
-/// Writes a CSV table that says what each row of the vectors is.
-pub fn write_rows(space: &Space, path: &Path) -> Result<()> {
-    let (ids, texts, origins) = (space.ids()?, space.texts(0..space.rows())?, space.origins()?);
-    atomic::write(path, |out| {
-        write_row(out, ["row", "id", "document", "file", "text"].map(Cell::Text))?;
-        each_row(out, ids.len(), |row, bytes| {
-            let document = origins.document_of[row] as usize;
-            let file = origins.files.get(origins.file_of[document] as usize);
-            let names = [ids.get(row), origins.documents.get(document), file, texts.get(row)];
-            write_row(bytes, [Cell::Count(row as u64)].into_iter().chain(names.map(Cell::Text)))
+impl Space {
+    /// The vectors that the features of `families` give to all utterances, scaled to length one if `normalize`.
+    pub fn vectors(&self, families: Families, normalize: bool) -> Result<Matrix> {
+        let lists = self.store.lists()?;
+        let vectors = Vectors::new(&self.codebook, &lists, self.present(families)?, normalize);
+        Ok(Matrix::from_fn(self.rows(), self.codebook.dim(), |row, out| out.copy_from_slice(&vectors.dense(row))))
+    }
+
+    /// Writes those vectors, without holding them all in memory.
+    pub fn write_vectors(&self, path: &Path, format: VectorFormat, families: Families, normalize: bool) -> Result<()> {
+        let lists = self.store.lists()?;
+        let ids = self.store.ids()?;
+        let vectors = Vectors::new(&self.codebook, &lists, self.present(families)?, normalize);
+        atomic::write(path, |out| match format {
+            VectorFormat::Npy => {
+                npy::start_array(out, "<f4", &vectors.shape())?;
+                each_row(out, ids.len(), |row, bytes| bytes.write_all(bytemuck::cast_slice(&vectors.dense(row))))
+            }
+            VectorFormat::Npz => write_npz(out, &vectors),
+            VectorFormat::Mtx => write_mtx(out, &vectors),
+            VectorFormat::Csv => write_table(out, &vectors, &ids, Dialect::Csv),
+            VectorFormat::Tsv => write_table(out, &vectors, &ids, Dialect::Tsv),
         })
-    })
+    }
+
+    /// Writes a table of what each row of the vectors is, with a column for each kind of fact. It is CSV, unless the
+    /// name ends in `.tsv`.
+    pub fn write_rows(&self, path: &Path) -> Result<()> {
+        let is_tsv = matches!(VectorFormat::of(path), Ok(VectorFormat::Tsv));
+        let dialect = if is_tsv { Dialect::Tsv } else { Dialect::Csv };
+        let ids = self.store.ids()?;
+        let texts = self.store.texts()?;
+        let origins = self.store.origins()?;
+        let lists = self.store.lists()?;
+        let fact_keys = self.codebook.fact_keys();
+        let mut headings: Vec<String> = ["row", "id", "document", "file", "text"].map(String::from).into();
+        for &(key, _) in &fact_keys {
+            headings.push(if headings.iter().any(|own| own == key) { format!("fact:{key}") } else { key.into() });
+        }
+        atomic::write(path, |out| {
+            dialect.write_row(out, headings.iter().map(|heading| Cell::Carried(heading)))?;
+            each_row(out, ids.len(), |row, bytes| {
+                let document = origins.document_of[row] as usize;
+                let file = origins.files.get(origins.file_of[document] as usize);
+                let names = [ids.get(row), origins.documents.get(document), file, texts.get(row)];
+                let facts: Vec<String> =
+                    fact_keys.iter().map(|(_, ids)| self.codebook.fact_values(lists.row(row), ids).join("|")).collect();
+                let mut cells = vec![Cell::Count(row as u64)];
+                cells.extend(names.map(Cell::Text));
+                cells.extend(facts.iter().map(|value| Cell::Carried(value)));
+                dialect.write_row(bytes, cells)
+            })
+        })
+    }
 }

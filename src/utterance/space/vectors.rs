@@ -1,10 +1,9 @@
 //! The vectors of stored utterances, built from their features for other learners.
 
-use std::ops::Range;
-
+use super::codebook::Codebook;
 use crate::algebra::vector;
 use crate::archive::space::Lists;
-use crate::utterance::{Codebook, Families};
+use crate::utterance::Families;
 
 /// The values of a vector that are not zero.
 #[derive(Clone, Debug, Default)]
@@ -20,18 +19,20 @@ pub struct Vectors<'a> {
     codebook: &'a Codebook,
     lists: &'a Lists,
     kept: Vec<bool>,
-    unit: bool,
+    normalize: bool,
 }
 
 impl<'a> Vectors<'a> {
-    /// The vectors of the features of `families`, scaled to length one if `unit`.
-    pub fn new(codebook: &'a Codebook, lists: &'a Lists, families: Families, unit: bool) -> Self {
-        Self { codebook, lists, kept: codebook.mask(families), unit }
+    /// The vectors of the features of `families`, scaled to length one if `normalize`.
+    pub fn new(codebook: &'a Codebook, lists: &'a Lists, families: Families, normalize: bool) -> Self {
+        Self { codebook, lists, kept: codebook.mask(families), normalize }
     }
 
-    /// Leaves out the features `ids` too.
-    pub fn hide(&mut self, ids: Range<usize>) {
-        self.kept[ids].fill(false);
+    /// Leaves out the facts with this `key` too.
+    pub fn hide_fact(&mut self, key: &str) {
+        if let Some((_, ids)) = self.codebook.fact_keys().into_iter().find(|(own, _)| *own == key) {
+            self.kept[ids].fill(false);
+        }
     }
 
     /// The numbers of utterances and of dimensions.
@@ -43,7 +44,7 @@ impl<'a> Vectors<'a> {
     pub fn dense(&self, row: usize) -> Vec<f32> {
         let mut v = vec![0.0; self.codebook.dim()];
         self.codebook.compose(self.lists.row(row).iter().copied().filter(|&id| self.kept[id as usize]), &mut v);
-        if self.unit {
+        if self.normalize {
             vector::normalize(&mut v);
         }
         v
@@ -55,7 +56,8 @@ impl<'a> Vectors<'a> {
         let len = v.iter().filter(|&&value| value != 0.0).count();
         // Zeros fall at random, so a branch on them would be mispredicted: every place is written, and a zero's is
         // overwritten by the next.
-        let (mut places, mut filled) = (vec![0; len + 1], 0);
+        let mut places = vec![0; len + 1];
+        let mut filled = 0;
         for (place, &value) in v.iter().enumerate() {
             places[filled] = place as u16;
             filled += usize::from(value != 0.0);

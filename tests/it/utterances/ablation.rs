@@ -1,9 +1,10 @@
 //! The ablation, on labels whose cause is known.
 
+use hololex::algebra::random;
 use serde_json::Value;
 
 use super::{clauses, indexed};
-use crate::support::assert_mentions;
+use crate::support::{Scratch, assert_mentions, stderr};
 
 fn model<'a>(found: &'a Value, name: &str) -> &'a Value {
     found["models"].as_array().unwrap().iter().find(|model| model["model"] == name).unwrap()
@@ -39,7 +40,7 @@ fn the_family_that_carries_the_label_is_found_and_the_label_itself_is_hidden() {
 #[test]
 fn a_document_stays_in_one_fold_and_counts_once_in_the_interval() {
     // Each document repeats a word of its own, which tells its label only to a classifier that has seen the document.
-    let sentence = |at: usize| super::parse(&format!("w{0} w{0} X X 0 root", at / 10));
+    let sentence = |at: usize| format!("# text = {at}\n{}", super::parse(&format!("w{0} w{0} X X 0 root", at / 10)));
     let heading =
         |at: usize| if at.is_multiple_of(10) { format!("# newdoc\n# genre = g{}\n", at / 10 % 10) } else { "".into() };
     let scratch = indexed("in.conllu", &(0..1000).map(|at| heading(at) + &sentence(at)).collect::<String>(), "");
@@ -97,4 +98,67 @@ print(right / 480)",
     let (found, expected) =
         (model(&found, "all")["accuracy"].as_f64().unwrap(), expected.trim().parse::<f64>().unwrap());
     assert!((0.55..0.95).contains(&expected) && (found - expected).abs() < 0.015, "{found} {expected}");
+}
+
+/// A hundred random lines whose labels have nothing to do with them, each three times, in different spellings.
+fn copied_lines(own_files: bool) -> Scratch {
+    let scratch = Scratch::new();
+    let mut stream = random::stream(0, "copies", "");
+    let mut labels = String::from("id,label\n");
+    let mut all = String::new();
+    for at in 0..100 {
+        let text: String = (0..6).map(|_| format!("w{} ", random::below(&mut stream, 5000))).collect();
+        let label = ["good", "bad"][at % 2];
+        for (copy, text) in [text.clone(), text.to_uppercase(), text + "!"].iter().enumerate() {
+            let number = 3 * at + copy + 1;
+            if own_files {
+                scratch.write(&format!("in/{number}.txt"), format!("{text}\nown{number}\n"));
+                labels += &format!("{number}.txt,{label}\n");
+            } else {
+                all += &format!("{text}\n");
+                labels += &format!("all.txt:{number},{label}\n");
+            }
+        }
+    }
+    if !own_files {
+        scratch.write("in/all.txt", all);
+    }
+    scratch.write("labels.csv", labels);
+    scratch.run("utterances index in -o s.h5 --sentences lines");
+    scratch
+}
+
+#[test]
+fn copies_of_a_text_stay_in_one_fold_and_count_once() {
+    let found = copied_lines(false).json("utterances ablate s.h5 --labels labels.csv --independent --test words");
+    assert_eq!([&found["utterances"], &found["copies"], &found["documents"]], [300, 200, 100]);
+    assert!(covers(&model(&found, "base")["interval"], 0.5), "{found}");
+}
+
+#[test]
+fn a_sentence_that_documents_share_is_not_learnt_while_it_is_tested() {
+    let found = copied_lines(true).json("utterances ablate s.h5 --labels labels.csv --test words");
+    assert_eq!([&found["utterances"], &found["copies"], &found["documents"]], [600, 200, 300]);
+    // Were the copies learnt, half of the sentences would be right for that alone, and 0.75 of all.
+    assert!(model(&found, "base")["accuracy"].as_f64().unwrap() < 0.6, "{found}");
+}
+
+#[test]
+fn spellings_of_one_label_and_missing_labels_are_no_classes() {
+    let scratch = indexed("in.conllu", &clauses(40, 5), "");
+    let labels = ["very good", "none", "Very  Good", " none ", "NA", "", "very good", "none"];
+    let rows: String = labels.iter().enumerate().map(|(at, label)| format!("3,d{at},\"{label}\"\n")).collect();
+    scratch.write("labels.csv", format!("stars,review,verdict\n{rows}"));
+    let ablate = "utterances ablate s.h5 --labels labels.csv --folds 2 --test words";
+    assert_mentions(&scratch.fail(ablate), &["stars", "--columns"]);
+    let ablate = format!("{ablate} --columns review,verdict");
+    assert_mentions(&scratch.fail(&ablate), &["\"very good\" and \"Very  Good\"", "--merge-labels"]);
+
+    let found = scratch.json(&format!("{ablate} --merge-labels"));
+    assert_eq!(found["labels"], serde_json::json!(["very good", "none"]));
+    assert_eq!([&found["utterances"], &found["missing"]], [30, 10]);
+    assert_eq!(found["table"]["columns"][1]["heading"], "verdict");
+    let output = scratch.command(&format!("{ablate} --merge-labels --tsv")).output().unwrap();
+    assert_mentions(&stderr(&output), &["Left out 10 utterances"]);
+    assert_mentions(&String::from_utf8_lossy(&output.stdout), &["model\taccuracy\t", "\n-words\t"]);
 }

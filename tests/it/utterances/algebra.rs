@@ -15,11 +15,13 @@ fn dense(v: &IndexVector, weight: f32) -> Vec<f32> {
 
 #[test]
 fn each_operation_has_its_inverse() {
-    let (dim, mut similarity) = (Dim::new(2000).unwrap(), [0.0; 3]);
+    let dim = Dim::new(2000).unwrap();
+    let mut similarity = [0.0; 3];
     for seed in 0..200 {
         let space = IndexSpace::new(seed, dim, 10).unwrap();
         let (a, b) = (space.vector("a"), space.vector("b"));
-        let (key, permutation) = (Key::new(seed, "k", dim), Permutation::new(seed, "p", dim));
+        let key = Key::new(seed, "k", dim);
+        let permutation = Permutation::new(seed, "p", dim);
 
         let mut sum = dense(&a, 1.0);
         b.add_to(1.0, &mut sum);
@@ -27,7 +29,8 @@ fn each_operation_has_its_inverse() {
         b.add_to(-1.0, &mut sum);
         assert_eq!(sum, dense(&a, 1.0));
 
-        let (moved, mut expected) = (a.permuted(&permutation.inverse()), vec![0.0; 2000]);
+        let moved = a.permuted(&permutation.inverse());
+        let mut expected = vec![0.0; 2000];
         permutation.apply(&sum, &mut expected);
         assert_eq!(dense(&moved, 1.0), expected);
         assert_eq!(moved.permuted(&permutation), a);
@@ -45,8 +48,10 @@ fn each_operation_has_its_inverse() {
 #[test]
 fn features_are_index_vectors_permuted_and_multiplied() {
     let scratch = indexed("in.conllu", &format!("# genre = paper\n{EXAMPLES}"), "--seed 7 --weight roles=3");
-    let (codebook, dim) = (Space::open(&scratch.path("s.h5")).unwrap().codebook, Dim::new(2000).unwrap());
-    let (index, of) = (IndexSpace::new(7, dim, 10).unwrap(), |name: &str| codebook.vector(&[name.into()]));
+    let space = Space::open(&scratch.path("s.h5")).unwrap();
+    let dim = Dim::new(2000).unwrap();
+    let index = IndexSpace::new(7, dim, 10).unwrap();
+    let of = |name: &str| space.vector(&[name.into()]);
     // Two of the eight sentences have the word.
     assert_eq!(of("word:fish"), dense(&index.vector("fish"), (5f64.ln() / 9f64.ln()) as f32));
     assert_eq!(of("word:unseen"), dense(&index.vector("unseen"), 1.0));

@@ -81,3 +81,44 @@ fn a_space_is_replaced_only_when_asked() {
     assert_mentions(&scratch.fail("utterances index b.txt -o s.h5"), &["s.h5", "--overwrite"]);
     assert_eq!(super::held(&scratch, &["word:"]), ["word:fish word:swim"]);
 }
+
+#[test]
+fn sizes_and_numbers_that_another_program_has_changed_are_not_trusted() {
+    let scratch = indexed("in.conllu", EXAMPLES, "");
+    let cases = [
+        ("put('features/names/starts', shape=2**40, dtype='u8', chunks=(8,))", "more than the file can hold"),
+        ("put('features/names/starts', data=np.zeros(0, 'u8'))", "/features/names/starts has no values"),
+        ("put('features/names/starts', data=np.zeros(1, 'u8'))", "empty or out of order"),
+        ("f['features/names/utf8'][0] = ord('z')", "empty or out of order"),
+        ("f['utterances/texts/starts'][8] = 2**60", "/utterances/texts/utf8 has no values"),
+        ("f['utterances/ids/starts'][0] = 3", "/utterances/ids is no list of strings"),
+        ("put('utterances/ids/starts', data=np.zeros(2, 'u8'))", "/utterances/ids/starts has no values"),
+        ("f['utterances/document'][0] = 9", "too high"),
+        ("f['features/places'][0, 0] = 2000", "beyond the dimension"),
+        ("f['features/weights'][0] = np.nan", "not finite"),
+        ("f['features/dense'] = np.ones((3, 4), 'f4')", "differ in number"),
+        ("f['lists/starts'][8] = 2**50", "does not match its digests"),
+        ("put('lists/norms', data=np.zeros(0, 'f4'))", "/lists is empty"),
+        ("put('lists/features', data=f['lists/features'][:].astype('u1'))", "wrong type"),
+        ("put('lists/features', data=f['lists/features'][:], compression='gzip')", "h5repack"),
+        ("setting(nonzeros=0)", "even number"),
+        ("setting(nonzeros=2**62)", "even number"),
+        ("setting(facts='k,' * 2000)", "at most 1000 keys"),
+    ];
+    let mut script = String::from(
+        "import h5py, json, shutil, numpy as np
+def put(name, **array):
+    del f[name]
+    f.create_dataset(name, **array)
+def setting(**changed):
+    text = json.dumps(json.loads(bytes(f['attributes'][:])) | changed)
+    put('attributes', data=np.frombuffer(text.encode(), 'u1'))\n",
+    );
+    for (at, (change, _)) in cases.iter().enumerate() {
+        script += &format!("with h5py.File(shutil.copy('s.h5', '{at}.h5'), 'r+') as f: {change}\n");
+    }
+    scratch.python(&script);
+    for (at, (_, cause)) in cases.iter().enumerate() {
+        assert_mentions(&scratch.fail(&format!("utterances info {at}.h5")), &[&format!("{at}.h5"), cause]);
+    }
+}

@@ -89,14 +89,11 @@ fn plain_text_has_the_families_that_need_no_parse_and_says_which_are_off() {
     scratch.write("in.txt", "I didn’t think that it was very good. Perhaps\nnot, like.\n");
     let log =
         stderr(&scratch.command("utterances index in.txt -o s.h5 --overwrite --sentences prose").output().unwrap());
-    assert_mentions(
-        &log,
-        &["no parse: triples, verb, negation, auxiliaries, subclauses, adverbials, roles", "going-to"],
-    );
-    let first = "amplifier:booster attitude:positive pattern:amplified-attitude pattern:cogitation-that \
+    assert_mentions(&log, &["no parse: triples, verb, subclauses, adverbials, roles", "going-to"]);
+    let first = "amplifier:booster attitude:positive negation:any pattern:amplified-attitude pattern:cogitation-that \
                  pattern:first-person-stance pronoun:first-singular pronoun:third-neuter verb-class:cogitation word:did \
                  word:good word:i word:it word:n't word:that word:think word:very word:was";
-    assert_eq!(held(&scratch, &[""]), [first, "hedge:doubt word:like word:not word:perhaps"]);
+    assert_eq!(held(&scratch, &[""]), [first, "hedge:doubt negation:any word:like word:not word:perhaps"]);
     assert_eq!(scratch.json("utterances explain s.h5 --id in.txt:1:2")["utterances"][0]["text"], "Perhaps not, like.");
 }
 

@@ -9,6 +9,7 @@ mod paper;
 mod patterns;
 mod search;
 mod sharding;
+mod values;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
