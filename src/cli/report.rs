@@ -63,7 +63,8 @@ impl Command {
             let all = json!({ "scores": scores, "findings": findings, "left_out": left_out, "words": account });
             return output::json(&all);
         }
-        let headings = ["run", "words_read", "level", "evaluation", "gold", "items", "measure", "score", "low", "high"];
+        let headings =
+            ["run", "words_read", "level", "evaluation", "gold", "series", "items", "measure", "score", "low", "high"];
         form.print(&headings, report.scores.iter().map(cells))?;
         if form.dialect().is_none() {
             print_findings(&report)?;
@@ -79,6 +80,7 @@ fn cells(row: &LevelScore) -> Vec<Cell<'_>> {
         Cell::Count(row.level.0.into()),
         Cell::Text(row.evaluation),
         Cell::Text(&row.gold),
+        Cell::Text(&row.series),
     ];
     cells.extend(super::eval::score_cells(row.score));
     cells

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::comparison::shared_items;
 use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
 use crate::Result;
+use crate::archive::Level;
 use crate::corpus::WordId;
 use crate::query::{Probe, nearest};
 use crate::table::{Column, Table};
@@ -146,7 +147,7 @@ impl Evaluation for Analogy {
         self.items.iter().map(Item::name).collect()
     }
 
-    fn narrowed(&self, kept: &HashSet<String>) -> Option<Self> {
+    fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
         let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
         let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
         Self::of(self.options, items, left_out)

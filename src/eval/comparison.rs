@@ -7,29 +7,32 @@ use serde::{Deserialize, Serialize};
 
 use super::gold::digest;
 use super::{Evaluation, Record, stats};
-use crate::archive::LevelNumber;
+use crate::archive::{Level, LevelNumber};
 
-/// Narrows results that were scored apart to the items that all of their series have.
+/// Narrows results that were scored apart to the items that all of their series have. Each comes with its level, if
+/// that is still there.
 ///
 /// Those that cannot be narrowed must not be compared, so each set of items becomes a series of its own. Scoring the
 /// levels as one [`Batch`](super::Batch) makes them comparable.
-pub fn keep_common_items<'a, T: Evaluation + 'a>(records: impl IntoIterator<Item = &'a mut Record<T>>) {
-    let mut by_series = HashMap::<String, Vec<&mut Record<T>>>::new();
-    for record in records {
-        by_series.entry(record.series.clone()).or_default().push(record);
+pub fn keep_common_items<'a, T: Evaluation + 'a>(
+    records: impl IntoIterator<Item = (&'a mut Record<T>, Option<&'a Level>)>,
+) {
+    let mut by_series = HashMap::<String, Vec<_>>::new();
+    for (record, level) in records {
+        by_series.entry(record.series.clone()).or_default().push((record, level));
     }
     for records in by_series.into_values() {
-        let names: Vec<Vec<String>> = records.iter().map(|record| record.result.item_names()).collect();
+        let names: Vec<Vec<String>> = records.iter().map(|(record, _)| record.result.item_names()).collect();
         let mut common: HashSet<String> = names[0].iter().cloned().collect();
         for own in &names[1..] {
             let own: HashSet<&String> = own.iter().collect();
             common.retain(|name| own.contains(name));
         }
-        for (record, mut own) in records.into_iter().zip(names) {
+        for ((record, level), mut own) in records.into_iter().zip(names) {
             if own.iter().all(|name| common.contains(name)) {
                 continue;
             }
-            match record.result.narrowed(&common) {
+            match record.result.narrowed(&common, level) {
                 Some(result) => record.result = result,
                 None => {
                     own.sort_unstable();

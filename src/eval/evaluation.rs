@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{LeftOut, Test};
+use crate::archive::Level;
 
 /// The result of one evaluation on one level.
 pub trait Evaluation: Serialize + DeserializeOwned {
@@ -26,8 +27,9 @@ pub trait Evaluation: Serialize + DeserializeOwned {
         Vec::new()
     }
 
-    /// The result on just the items whose names are in `kept`, if their scores are enough to tell it.
-    fn narrowed(&self, _kept: &HashSet<String>) -> Option<Self> {
+    /// The result on just the items whose names are in `kept`, if it can be told from their scores or with the help of
+    /// the `level` that was scored.
+    fn narrowed(&self, _kept: &HashSet<String>, _level: Option<&Level>) -> Option<Self> {
         None
     }
 

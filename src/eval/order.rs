@@ -10,6 +10,7 @@ use super::exemplar::{self, ExemplarSource, Exemplars, Search, Sentences, Setup,
 use super::stats::{self, Estimate};
 use super::{Evaluation, LeftOut, Over, Score, Subject, Test};
 use crate::Result;
+use crate::archive::Level;
 
 /// How well a level orders words (Figures 6 to 8).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,7 +113,9 @@ pub struct Frequency {
 /// The distinct sentences that `pick` finds in `trials`, commonest first.
 pub(super) fn frequencies(trials: &[Trial], pick: fn(&Trial) -> &[String]) -> Vec<Frequency> {
     let mut counts = BTreeMap::<String, usize>::new();
-    trials.iter().for_each(|trial| *counts.entry(pick(trial).join(" ")).or_default() += 1);
+    for trial in trials {
+        *counts.entry(pick(trial).join(" ")).or_default() += 1;
+    }
     let mut found: Vec<_> = counts.into_iter().map(|(sentence, samples)| Frequency { sentence, samples }).collect();
     found.sort_by_key(|frequency| Reverse(frequency.samples));
     found
@@ -165,7 +168,7 @@ impl Evaluation for WordOrder {
     }
 
     /// Only the means over all tests are kept for each sample, so the narrowed result counts as one sample.
-    fn narrowed(&self, kept: &HashSet<String>) -> Option<Self> {
+    fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
         let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
         let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
         if items.is_empty() {

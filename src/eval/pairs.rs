@@ -87,10 +87,12 @@ impl Match {
     }
 
     fn of(a: &str, b: &str) -> Self {
-        match a.split(OR).any(|tag| b.split(OR).any(|other| tag == other)) {
-            _ if a == b => Self::Exact,
-            true => Self::Partial,
-            false => Self::Mismatch,
+        if a == b {
+            Self::Exact
+        } else if a.split(OR).any(|tag| b.split(OR).any(|other| tag == other)) {
+            Self::Partial
+        } else {
+            Self::Mismatch
         }
     }
 }
@@ -204,10 +206,14 @@ pub fn evaluate(level: &Subject, below: &Subject, tagging: Option<&Tagging>, opt
 /// The share of each kind of agreement among all pairs of words with these tags.
 fn chances(tags: &[&str]) -> [(Match, f64); 3] {
     let mut sizes = BTreeMap::<&str, usize>::new();
-    tags.iter().for_each(|tag| *sizes.entry(tag).or_default() += 1);
+    for tag in tags {
+        *sizes.entry(tag).or_default() += 1;
+    }
     let mut pairs = [0; 3];
     for (a, size) in &sizes {
-        sizes.iter().for_each(|(b, other)| pairs[Match::of(a, b) as usize] += size * (other - usize::from(a == b)));
+        for (b, other) in &sizes {
+            pairs[Match::of(a, b) as usize] += size * (other - usize::from(a == b));
+        }
     }
     let all = (tags.len() * (tags.len() - 1)) as f64;
     [Match::Exact, Match::Partial, Match::Mismatch].map(|kind| (kind, pairs[kind as usize] as f64 / all))

@@ -13,6 +13,7 @@ use super::tagging::Tagging;
 use super::{Evaluation, LeftOut, Over, Score, Subject, Test, stats};
 use crate::Result;
 use crate::algebra::{Matrix, dot_rows, vector};
+use crate::archive::Level;
 use crate::corpus::WordId;
 
 /// The settings of [`evaluate`].
@@ -68,38 +69,7 @@ pub struct Item {
     pub leave_one_out: String,
 }
 
-impl Pos {
-    /// Sums up the answers. There must be some, and all must be among `tags`.
-    fn of(options: Options, tags: Vec<String>, items: Vec<Item>, left_out: LeftOut) -> Option<Self> {
-        let places: BTreeMap<&String, usize> = tags.iter().zip(0..).collect();
-        let mut confusion = vec![vec![0; tags.len()]; tags.len()];
-        for item in &items {
-            confusion[*places.get(&item.tag)?][*places.get(&item.predicted)?] += 1;
-        }
-        let commonest = confusion.iter().map(|row| row.iter().sum::<usize>()).max().filter(|&words| words > 0)?;
-        let words = items.len();
-        let share = |at: usize| items.iter().map(|item| item.scores()[at]).sum::<f64>() / words as f64;
-        Some(Self {
-            options,
-            accuracy: share(0),
-            interval: stats::wilson(share(0), words),
-            leave_one_out: share(1),
-            chance: 1.0 / tags.len() as f64,
-            commonest_share: commonest as f64 / words as f64,
-            words,
-            left_out,
-            tags,
-            confusion,
-            items,
-        })
-    }
-}
-
 impl Item {
-    fn name(&self) -> String {
-        self.word.clone()
-    }
-
     fn scores(&self) -> [f64; 2] {
         [&self.predicted, &self.leave_one_out].map(|answer| f64::from(*answer == self.tag))
     }
@@ -121,14 +91,17 @@ impl Evaluation for Pos {
     }
 
     fn item_names(&self) -> Vec<String> {
-        self.items.iter().map(Item::name).collect()
+        self.items.iter().map(|item| item.word.clone()).collect()
     }
 
-    /// Each word keeps the answer that it got from the prototypes of all the level's words.
-    fn narrowed(&self, kept: &HashSet<String>) -> Option<Self> {
-        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
-        let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
-        Self::of(self.options, self.tags.clone(), items, left_out)
+    /// Prototypes of more words would give other answers, so the level is scored again.
+    fn narrowed(&self, kept: &HashSet<String>, level: Option<&Level>) -> Option<Self> {
+        let items = self.items.iter().filter(|item| kept.contains(&item.word));
+        let tagging = Tagging::new("", items.map(|item| (&item.word, &item.tag)));
+        let mut result = evaluate(&Subject::new(level?).ok()?, &tagging, self.options).ok()?;
+        let scored = result.item_names().into_iter().collect();
+        result.left_out = self.left_out.and_uncommon(&self.item_names(), &scored);
+        Some(result)
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
@@ -164,25 +137,39 @@ pub fn evaluate(level: &Subject, tagging: &Tagging, options: Options) -> Result<
         classes.iter().enumerate().flat_map(|(tag, words)| words.iter().map(move |&id| (id, tag))).collect();
     words.sort_unstable();
 
+    let mut confusion = vec![vec![0; tags.len()]; tags.len()];
     let mut items = Vec::new();
     for (&(id, tag), answers) in words.iter().zip(classify(level, &classes, &words)) {
+        confusion[tag][answers[0]] += 1;
         let [predicted, leave_one_out] = answers.map(|answer| tags[answer].into());
         items.push(Item { word: level.word(id).into(), tag: tags[tag].into(), predicted, leave_one_out });
     }
-    let tags = tags.into_iter().map(String::from).collect();
-    Ok(Pos::of(options, tags, items, left_out).expect("two tags have words"))
+    let share = |at: usize| items.iter().map(|item| item.scores()[at]).sum::<f64>() / items.len() as f64;
+    Ok(Pos {
+        options,
+        accuracy: share(0),
+        interval: stats::wilson(share(0), items.len()),
+        leave_one_out: share(1),
+        chance: 1.0 / tags.len() as f64,
+        commonest_share: classes[0].len() as f64 / items.len() as f64,
+        words: items.len(),
+        left_out,
+        tags: tags.into_iter().map(String::from).collect(),
+        confusion,
+        items,
+    })
 }
 
 /// For each word and its class, the nearest class with the word in its prototype, and without.
 fn classify(level: &Subject, classes: &[Vec<WordId>], words: &[(WordId, usize)]) -> Vec<[usize; 2]> {
     let dim = level.units().width();
     let sums = Matrix::from_fn(classes.len(), dim, |class, sum| {
-        classes[class].iter().for_each(|&id| vector::add(sum, 1.0, level.unit(id)));
+        for &id in &classes[class] {
+            vector::add(sum, 1.0, level.unit(id));
+        }
     });
     let mut prototypes = sums.clone();
     prototypes.normalize_rows();
-    let nearest =
-        |cosines: &[f32]| (0..cosines.len()).fold(0, |best, at| if cosines[at] > cosines[best] { at } else { best });
     let block = |words: &[(WordId, usize)]| {
         let units: Vec<f32> = words.iter().map(|&(id, _)| level.unit(id)).collect::<Vec<_>>().concat();
         let mut cosines = vec![0.0; words.len() * classes.len()];
@@ -197,4 +184,15 @@ fn classify(level: &Subject, classes: &[Vec<WordId>], words: &[(WordId, usize)])
         words.iter().zip(cosines.chunks_mut(classes.len())).map(answer).collect::<Vec<_>>()
     };
     words.par_chunks(128).flat_map_iter(block).collect()
+}
+
+/// The place of the highest cosine, or the first of several.
+fn nearest(cosines: &[f32]) -> usize {
+    let mut best = 0;
+    for (at, &cosine) in cosines.iter().enumerate() {
+        if cosine > cosines[best] {
+            best = at;
+        }
+    }
+    best
 }

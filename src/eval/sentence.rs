@@ -127,7 +127,9 @@ pub fn evaluate(
     let (scored, exemplars, left_out) = exemplar::run(level, sentences, source, options)?;
     let items: Vec<Item> = scored.iter().map(Item::of).collect();
     let mut bags: Vec<Vec<String>> = scored.into_iter().map(|test| test.words).collect();
-    bags.iter_mut().for_each(|bag| bag.sort_unstable());
+    for bag in &mut bags {
+        bag.sort_unstable();
+    }
     // Each order meets the first one that was given of its words.
     let contrast = |(at, item): (usize, &Item)| {
         let first = &items[bags[..at].iter().position(|bag| *bag == bags[at])?];

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::comparison::shared_items;
 use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
 use crate::algebra::vector;
+use crate::archive::Level;
 use crate::table::{Column, Table};
 use crate::{Error, Result};
 
@@ -105,7 +106,7 @@ impl Evaluation for Similarity {
         self.items.iter().map(Item::name).collect()
     }
 
-    fn narrowed(&self, kept: &HashSet<String>) -> Option<Self> {
+    fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
         let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
         let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
         Self::of(items, left_out)

@@ -76,6 +76,10 @@ impl Tagging {
             // The count in the paper's list is of the word, and not of its tags.
             return Self::from_table(table, false, |letters| tag_set(letters, ""));
         }
+        if let Some(row) = table.rows.iter().find(|row| ["NA", "N/A", "#N/A", "NaN"].contains(&row.cells[1].as_str())) {
+            let advice = format!("remove such rows, or head the column {LETTERS:?} if each letter is a tag");
+            return Err(table.fault(row, format!("{:?} looks like a missing tag; {advice}", row.cells[1])));
+        }
         let counted = table.has(2);
         Self::from_table(table, counted, |tags| tag_set(tags, OR))
     }

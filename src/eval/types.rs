@@ -114,7 +114,9 @@ impl Profiles {
     fn cosines(&self, word: usize) -> Vec<f64> {
         let mut cosines = vec![0.0; self.by_word.len()];
         for &(number, weight) in &self.by_word[word] {
-            self.by_type[number].iter().for_each(|&(other, its)| cosines[other] += weight * its);
+            for &(other, its) in &self.by_type[number] {
+                cosines[other] += weight * its;
+            }
         }
         cosines
     }
@@ -175,7 +177,9 @@ fn fill(
         // Rounding to single precision makes ties of cosines that are equal on paper.
         let pack = |(&types, &level): (&f64, &f32)| stats::pack(types as f32, level);
         let pairs = types[first..].iter().zip(later).map(pack);
-        row.iter_mut().zip(pairs.clone().skip(at + 1)).for_each(|(slot, pair)| *slot = pair);
+        for (slot, pair) in row.iter_mut().zip(pairs.clone().skip(at + 1)) {
+            *slot = pair;
+        }
         if per_word {
             let mut own: Vec<u64> = types.iter().zip(&earlier[at * first..][..first]).map(pack).chain(pairs).collect();
             own.swap_remove(first + at);

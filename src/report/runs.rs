@@ -51,6 +51,8 @@ pub struct Entry<T> {
     pub run: String,
     /// The level that was scored.
     pub path: PathBuf,
+    /// That level, unless it has been removed.
+    level: Option<Level>,
     pub model: usize,
     pub record: Record<T>,
 }
@@ -184,7 +186,7 @@ impl Runs {
     fn of_models(&self, kept: &[bool]) -> Self {
         fn narrow<T: Evaluation>(kept: &[bool], entries: &mut Vec<Entry<T>>) {
             entries.retain(|entry| kept[entry.model]);
-            eval::keep_common_items(entries.iter_mut().map(|entry| &mut entry.record));
+            eval::keep_common_items(entries.iter_mut().map(|entry| (&mut entry.record, entry.level.as_ref())));
         }
         let mut runs = self.clone();
         runs.runs.retain(|run| run.levels.first().is_none_or(|level| kept[level.model]));
@@ -234,8 +236,9 @@ impl Runs {
         let mut entries = Vec::<Entry<T>>::new();
         for (number, run) in given.iter().enumerate() {
             for record in eval::load::<T>(run)? {
-                let (entry, is_stale) = self.entry(number, record)?;
-                let Entry { record, path, .. } = &entry;
+                let entry = self.entry(number, record)?;
+                let Entry { record, path, level, .. } = &entry;
+                let is_stale = level.as_ref().is_some_and(|level| level.memory_digest() != record.memory_digest);
                 let name = format!("{} on {} of {}", T::NAME, record.gold.name, path.display());
                 if let Some(cause) = is_stale.then_some("it is stale, as the level has changed since").or(unfit(record))
                 {
@@ -255,9 +258,8 @@ impl Runs {
         Ok(entries)
     }
 
-    /// Finds the level of a record of run `number`, and says whether it now holds other vectors than were scored.
-    /// A level that was removed to save space keeps its results.
-    fn entry<T: Evaluation>(&mut self, number: usize, record: Record<T>) -> Result<(Entry<T>, bool)> {
+    /// Finds the level and the model of a record of run `number`. A level that was removed keeps its results.
+    fn entry<T: Evaluation>(&mut self, number: usize, record: Record<T>) -> Result<Entry<T>> {
         let run = self.runs[number].clone();
         let path = run.folder.join(&record.file);
         let is_own = record.settings.model.is_trained() || run.own_levels().iter().any(|own| own.level.path() == path);
@@ -270,14 +272,13 @@ impl Runs {
             found = Some(ModelLevel { level, model });
             self.runs[number].levels.extend(found.clone());
         }
-        let is_stale = found.as_ref().is_some_and(|found| found.level.memory_digest() != record.memory_digest);
-        let model = found.map(|found| found.model).unwrap_or_else(|| {
+        let model = found.as_ref().map(|found| found.model).unwrap_or_else(|| {
             let highest = run.own_levels().last().filter(|_| is_own);
             let settings = highest.map_or(&record.settings, ModelLevel::settings);
             let tokens = highest.and_then(|highest| tokens(&highest.level));
             self.add_model(Model::of(&record.settings, settings, tokens, &name))
         });
-        Ok((Entry { run: name, path, model, record }, is_stale))
+        Ok(Entry { run: name, path, level: found.map(|found| found.level), model, record })
     }
 
     /// The number of `model`, which is added unless it is there already.

@@ -1,5 +1,6 @@
 //! A user's own words, to map.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::eval::stats;
@@ -23,10 +24,14 @@ pub struct WordList {
 }
 
 impl WordList {
-    /// Words with their groups, under a name for the caption.
-    pub fn new(name: &str, words: Vec<(String, Option<String>)>) -> Result<Self> {
+    /// Words with their groups, under a name for the caption. Groups that differ only in case are one.
+    pub fn new(name: &str, mut words: Vec<(String, Option<String>)>) -> Result<Self> {
         if words.len() > MAX_WORDS {
             return Err(Error::invalid(format!("{name}: a map takes at most {MAX_WORDS} words, not {}", words.len())));
+        }
+        let mut spellings = HashMap::new();
+        for group in words.iter_mut().filter_map(|(_, group)| group.as_mut()) {
+            *group = spellings.entry(group.to_lowercase()).or_insert_with(|| group.clone()).clone();
         }
         Ok(Self { name: name.into(), words, account: None })
     }

@@ -39,7 +39,9 @@ type Best = Vec<Vec<(f32, usize)>>;
 
 fn sum(table: &Matrix, words: &[WordId], weight: f32, out: &mut [f32]) {
     out.fill(0.0);
-    words.iter().for_each(|word| vector::add(out, weight, table.row(word.index())));
+    for word in words {
+        vector::add(out, weight, table.row(word.index()));
+    }
 }
 
 impl<'a> Bags<'a> {
@@ -194,7 +196,9 @@ impl<'a> Bags<'a> {
                         if relative < NEGLIGIBLE { 0.0 } else { row[at].1 * relative.exp() }
                     }));
                 }
-                by_dimension.chunks(block.len()).for_each(|row| orders.extend(places.iter().map(|&at| row[at])));
+                for row in by_dimension.chunks(block.len()) {
+                    orders.extend(places.iter().map(|&at| row[at]));
+                }
                 let mut term = vec![0.0; dim * tests];
                 dot_rows(&orders, &weights, places.len(), &mut term);
                 vector::add(sum, 1.0, &term);
@@ -211,7 +215,9 @@ fn transpose<T: Copy + Default + Send + Sync>(table: &[T], width: usize) -> Vec<
     let mut columns = vec![T::default(); table.len()];
     columns.par_chunks_mut(STRIP * height).enumerate().for_each(|(strip, columns)| {
         for (at, row) in table.chunks(width).enumerate() {
-            columns.chunks_mut(height).zip(&row[strip * STRIP..]).for_each(|(column, &value)| column[at] = value);
+            for (column, &value) in columns.chunks_mut(height).zip(&row[strip * STRIP..]) {
+                column[at] = value;
+            }
         }
     });
     columns

@@ -170,14 +170,20 @@ pub(super) fn run(
     for (length, group) in by_length {
         match Samples::draw(length, &candidates.by_length[&length], &rows, options) {
             Some(samples) => groups.push((samples, group)),
-            None => group.iter().for_each(|(at, _)| left_out.note("no exemplar of its length", &tests.lines[*at])),
+            None => {
+                for (at, _) in group {
+                    left_out.note("no exemplar of its length", &tests.lines[at]);
+                }
+            }
         }
     }
     if groups.is_empty() {
         return Err(level.too_few("no sentence can be scored", &left_out));
     }
     let count = groups.iter().map(|(samples, _)| samples.count()).filter(|&count| count > 1).min().unwrap_or(1);
-    groups.iter_mut().for_each(|(samples, _)| samples.members.truncate(count));
+    for (samples, _) in &mut groups {
+        samples.members.truncate(count);
+    }
     let exemplars = Exemplars {
         source: source.gold.clone(),
         samples: count,

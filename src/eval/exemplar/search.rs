@@ -40,11 +40,17 @@ pub(super) struct Searcher<'a> {
 
 /// Every order of `0..length`, alphabetically.
 fn all_orders(length: u8) -> Vec<Vec<u8>> {
-    let extend = |order: Vec<u8>| {
-        let next = (0..length).filter(|place| !order.contains(place));
-        next.map(|place| [&order[..], &[place]].concat()).collect::<Vec<_>>()
-    };
-    (0..length).fold(vec![Vec::new()], |orders, _| orders.into_iter().flat_map(extend).collect())
+    let mut orders = vec![Vec::new()];
+    for _ in 0..length {
+        let mut longer = Vec::new();
+        for order in &orders {
+            for next in (0..length).filter(|place| !order.contains(place)) {
+                longer.push([&order[..], &[next]].concat());
+            }
+        }
+        orders = longer;
+    }
+    orders
 }
 
 fn arrange(bag: &[WordId], order: &[u8]) -> Vec<WordId> {

@@ -86,6 +86,8 @@ impl Frame<'_> {
         plot.configure_mesh()
             .disable_x_mesh()
             .y_labels(8)
+            // Adding zero makes 0 of -0.
+            .y_label_formatter(&|height| ((height * 1e6).round() / 1e6 + 0.0).to_string())
             .max_light_lines(0)
             .bold_line_style(FAINT)
             .axis_style(TRANSPARENT)

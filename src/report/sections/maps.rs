@@ -127,7 +127,9 @@ fn map(level: &Level, run: &str, Chosen { words, about }: &Chosen) -> Result<Fig
 fn project(mut rows: Matrix) -> (Vec<[f64; 2]>, f64) {
     rows.normalize_rows();
     let mut mean = vec![0.0; rows.width()];
-    rows.rows().for_each(|row| vector::add(&mut mean, 1.0 / rows.len() as f32, row));
+    for row in rows.rows() {
+        vector::add(&mut mean, 1.0 / rows.len() as f32, row);
+    }
     rows.update_rows(|_, row| vector::add(row, -1.0, &mean));
     let total: f64 = rows.rows().map(|row| vector::dot(row, row)).sum();
     let mut points = vec![[0.0; 2]; rows.len()];
@@ -136,11 +138,15 @@ fn project(mut rows: Matrix) -> (Vec<[f64; 2]>, f64) {
         random::gaussian(random::stream(0, "map", ""), &mut axis);
         for _ in 0..STEPS {
             let mut next = vec![0.0; rows.width()];
-            rows.rows().for_each(|row| vector::add(&mut next, vector::dot(row, &axis) as f32, row));
+            for row in rows.rows() {
+                vector::add(&mut next, vector::dot(row, &axis) as f32, row);
+            }
             vector::normalize(&mut next);
             axis = next;
         }
-        points.iter_mut().zip(rows.rows()).for_each(|(point, row)| point[component] = vector::dot(row, &axis));
+        for (point, row) in points.iter_mut().zip(rows.rows()) {
+            point[component] = vector::dot(row, &axis);
+        }
         rows.update_rows(|word, row| vector::add(row, -points[word][component] as f32, &axis));
     }
     let held: f64 = points.iter().flatten().map(|place| place * place).sum();

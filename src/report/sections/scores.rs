@@ -3,6 +3,7 @@
 use super::chart::{figure, over_levels, tests};
 use super::{order, pairs, sentence, syntax};
 use crate::Result;
+use crate::eval::sentence::Sentence;
 use crate::eval::{Evaluation, Score};
 use crate::report::content::{Axis, Figure, Marks, Panel, Section, Series, Value, Values};
 use crate::report::curve::{Curve, Group};
@@ -75,7 +76,7 @@ fn word_order(runs: &Runs) -> Result<Section> {
 fn sentences(runs: &Runs) -> Result<Section> {
     let mut figures = Vec::new();
     for group in Group::by_words_read(runs, &runs.sentence) {
-        let about = |result: &crate::eval::sentence::Sentence| format!("It is \"{}\".", result.items[0].sentence);
+        let about = |result: &Sentence| format!("It is \"{}\".", result.items[0].sentence);
         figures.extend(chart(&group, Axis::WORDS_READ, "sentence", about)?);
     }
     let groups = Group::by_level(runs, &runs.sentence);
@@ -128,7 +129,7 @@ fn charts<T: Evaluation>(
     Ok(figures)
 }
 
-/// There is none for results without a score.
+/// There is none for results without a score, or for a single result, which the overview has.
 fn chart<T: Evaluation>(group: &Group<T>, axis: Axis, items: &str, about: fn(&T) -> String) -> Result<Option<Figure>> {
     let first = &group.first().result;
     let Some(score) = first.score() else { return Ok(None) };
@@ -138,6 +139,9 @@ fn chart<T: Evaluation>(group: &Group<T>, axis: Axis, items: &str, about: fn(&T)
     };
     let panel = Panel::ours(group.curves.iter().map(series).collect());
     let records = || group.curves.iter().flat_map(Curve::records);
+    if records().count() < 2 {
+        return Ok(None);
+    }
     let most = records().filter_map(|record| record.result.score()).map(|score| score.items).max().unwrap_or(0);
     let is_compared = records().any(|record| record.run != group.first().run) && !first.item_names().is_empty();
     let shared = if is_compared { " that all these runs have" } else { "" };

@@ -1,6 +1,9 @@
 //! Several levels at once: their common items, and `eval all`.
 
-use hololex::eval::{self, pos::Pos, similarity::Similarity, types::Types};
+use hololex::archive::Level;
+use hololex::eval::pos::{self, Pos};
+use hololex::eval::{self, Subject, similarity::Similarity, tagging::Tagging, types::Types};
+use hololex::run::Run;
 use serde_json::json;
 
 use super::{assert_agrees, tagged, trained};
@@ -52,9 +55,9 @@ fn several_runs_are_scored_as_if_the_gold_data_had_only_their_common_words() {
 }
 
 fn narrowed<T: eval::Evaluation>(scratch: &Scratch) -> Vec<eval::Record<T>> {
-    let mut records = super::saved::<T>(scratch, "run");
-    records.extend(super::saved::<T>(scratch, "small"));
-    eval::keep_common_items(&mut records);
+    let runs = ["run", "small"].map(|run| Run::open(scratch.path(run)).unwrap());
+    let mut records: Vec<_> = runs.iter().flat_map(|run| eval::load::<T>(run).unwrap()).collect();
+    eval::keep_common_items(records.iter_mut().zip(runs.iter().flat_map(Run::levels).map(Some)));
     records
 }
 
@@ -69,8 +72,10 @@ fn results_that_were_saved_apart_are_narrowed_or_kept_apart() {
     assert_eq!(json!([similarity.pairs, similarity.spearman]), json!([expected["pairs"], expected["spearman"]]));
     assert_eq!(similarity.left_out.count(), 6);
 
-    let pos = narrowed::<Pos>(&scratch);
-    assert!(pos.iter().all(|record| record.result.words == tagged().count() - 1 - LATE.len()));
+    let expected = scratch.json("eval pos run/level-0.h5 --tags common/brill-tags.tsv");
+    let pos = &narrowed::<Pos>(&scratch)[0].result;
+    assert_eq!(json!(pos.confusion), expected["confusion"]);
+    assert_eq!(pos.left_out.count(), LATE.len());
 
     let types = narrowed::<Types>(&scratch);
     assert_eq!(types[0].series, types[2].series);
@@ -85,4 +90,17 @@ fn one_failure_does_not_stop_the_suite_but_fails_it() {
     assert_eq!(super::saved::<Similarity>(&scratch, "run").len(), 3);
     assert_mentions(&scratch.fail("eval all run --gold absent"), &["absent", "no such folder"]);
     assert_mentions(&scratch.fail("eval all run --only poss"), &["no evaluation is called poss"]);
+}
+
+#[test]
+fn a_level_in_memory_is_scored_on_gold_data_made_from_values() {
+    let scratch = trained(16);
+    let stored = Level::open(scratch.path("run/level-1.h5")).unwrap();
+    let level = Level::new((*stored.header).clone(), stored.memory().unwrap()).unwrap();
+    let tags = Tagging::new("mine", tagged());
+    let subject = Subject::new(&level).unwrap();
+    let record = eval::Record::new(&subject, &tags.gold, pos::evaluate(&subject, &tags, Default::default()).unwrap());
+    let expected = scratch.json("eval pos run/level-1.h5 --tags tags.tsv");
+    assert_eq!(json!([record.series, record.result.confusion]), json!([expected["series"], expected["confusion"]]));
+    assert_mentions(&record.save().unwrap_err().to_string(), &["save the level first"]);
 }

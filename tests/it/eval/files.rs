@@ -85,8 +85,9 @@ fn faults_name_the_file_and_the_line() {
     for (command, text, cause) in [
         ("similarity run --pairs", "dog,cat,1\ndog,king,2\ndog,ship,high\n", "line 3: \"high\" is not a number"),
         ("types run --supertags", "dog\tn\t1\ncat\tn\t-2\n", "line 2: \"-2\" is not a count"),
-        ("analogy run --questions", ": a\na dog is tall\ndog cat king\nthe old sees a\n", "line 3: 3 cells"),
+        ("analogy run --questions", ": a\na dog is tall\ndog cat king\nthe old sees a\n", "3 cells, but line 2 has 4"),
         ("pos run --tags", "dog\tN\ncat\tN\nking\n", "line 3: no tag"),
+        ("pos run --tags", "dog\tN\ncat\tNA\nking\tN\n", "line 2: \"NA\" looks like a missing tag"),
         ("order run --corpus text.corpus --tests", "\n", "no rows"),
     ] {
         scratch.write("bad.txt", text);

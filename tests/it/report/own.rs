@@ -61,7 +61,7 @@ fn a_list_of_words_is_mapped_in_the_colours_of_a_column() {
     let scratch = curve();
     let text = read(&scratch, "text.txt");
     let words: std::collections::BTreeSet<&str> = text.split_whitespace().collect();
-    let row = |(word, at): (&&str, usize)| format!("{};{word};{}\n", 500 + at, ["living", "made"][at % 2]);
+    let row = |(word, at): (&&str, usize)| format!("{};{word};{}\n", 500 + at, ["living", "made", "Living"][at % 3]);
     let rows: String = words.iter().zip(0..12).map(row).collect();
     scratch.write("mine.csv", format!("RT;Item;Kind\n{rows};dragon;living\n"));
     assert_mentions(&scratch.fail("report adult --words mine.csv"), &["mine.csv", "--columns"]);
@@ -69,6 +69,7 @@ fn a_list_of_words_is_mapped_in_the_colours_of_a_column() {
     scratch.run("report adult --words mine.csv --columns item,kind");
     let map = read(&scratch, "report-figures/map-level-1.svg");
     assert_mentions(&map, &["living", "made"]);
+    assert!(!map.contains("Living"));
     let is_named = |word: &&&str| map.lines().any(|line| line == **word);
     assert_eq!(Vec::from_iter(words.iter().filter(is_named)), Vec::from_iter(words.iter().take(12)));
     assert_mentions(&read(&scratch, "report.html"), &["The level lacks 1: dragon."]);
