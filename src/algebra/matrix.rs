@@ -4,6 +4,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
+use super::simd::vectorized;
 use super::{Buffer, vector};
 
 /// Rows of equal length, one after another in memory.
@@ -90,6 +91,23 @@ impl Matrix {
         });
     }
 
+    /// The mean of the rows, each with its weight. It is zero if all weights are.
+    pub fn mean(&self, weights: &[f64]) -> Vec<f32> {
+        let mut sums = vec![0.0; self.width];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (row, weight) in self.rows().zip(weights).filter(|&(_, &weight)| weight > 0.0) {
+                    for (sum, &value) in sums.iter_mut().zip(row) {
+                        *sum += weight * f64::from(value);
+                    }
+                }
+            },
+        );
+        let total: f64 = weights.iter().sum();
+        sums.iter().map(|sum| if total > 0.0 { (sum / total) as f32 } else { 0.0 }).collect()
+    }
+
     /// The first row that holds an infinity or a NaN.
     pub fn first_not_finite(&self) -> Option<usize> {
         self.par_rows().position_first(|row| !vector::is_finite(row))
@@ -110,15 +128,18 @@ impl fmt::Debug for Matrix {
 
 /// `out[i][j] = a[i] · b[j]` for rows of `width` values, on the calling thread.
 ///
-/// The last bits depend on the processor, so training never uses it.
+/// The last bits depend on the processor, so neither training nor `combine` uses it.
 pub fn dot_rows(a: &[f32], b: &[f32], width: usize, out: &mut [f32]) {
-    let (m, n) = (a.len() / width, b.len() / width);
+    let m = a.len() / width;
+    let n = b.len() / width;
     assert_eq!(out.len(), m * n);
     let stride = width as isize;
+    let out = out.as_mut_ptr();
+    let a = a.as_ptr();
+    let b = b.as_ptr();
+    let serial = gemm::Parallelism::None;
     // SAFETY: with these strides `a` is m × width, `b` is width × n and `out` is m × n, all within their slices.
     unsafe {
-        let (out, a, b) = (out.as_mut_ptr(), a.as_ptr(), b.as_ptr());
-        let serial = gemm::Parallelism::None;
         gemm::gemm(
             m, n, width, out, 1, n as isize, false, a, 1, stride, b, stride, 1, 0.0, 1.0, false, false, false, serial,
         );

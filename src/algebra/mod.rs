@@ -1,15 +1,17 @@
 //! Vectors: seeded random ones, permutations, similarity, and the choice of SIMD instructions.
 
 mod buffer;
+mod eigen;
 pub mod key;
 mod matrix;
 mod permutation;
+mod product;
 pub mod random;
 pub mod simd;
 pub mod sparse;
 pub mod spelling;
 pub mod vector;
-pub mod whitening;
+pub(crate) mod whitening;
 
 use serde::{Deserialize, Serialize};
 

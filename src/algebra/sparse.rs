@@ -2,7 +2,7 @@
 
 use super::key::Key;
 use super::{Dim, Permutation, random};
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 /// The family of index vectors that a seed gives to names.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +18,7 @@ impl IndexSpace {
         let most = dim.get() / 2;
         if nonzeros < 2 || nonzeros > most || !nonzeros.is_multiple_of(2) {
             let rule = format!("an even number from 2 to half the dimension ({most})");
-            return Err(Error::invalid(format!("--nonzeros must be {rule}, not {nonzeros}")));
+            return Err(Error::invalid(format!("{} must be {rule}, not {nonzeros}", Setting("nonzeros"))));
         }
         Ok(Self { seed, dim, nonzeros })
     }

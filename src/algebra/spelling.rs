@@ -13,7 +13,9 @@ pub fn for_each_gram(word: &str, mut visit: impl FnMut(&str)) {
     let marked = format!("<{word}>");
     let bounds: Vec<usize> = marked.char_indices().map(|(at, _)| at).chain([marked.len()]).collect();
     for length in LENGTHS {
-        bounds.windows(length + 1).for_each(|gram| visit(&marked[gram[0]..gram[length]]));
+        for gram in bounds.windows(length + 1) {
+            visit(&marked[gram[0]..gram[length]]);
+        }
     }
 }
 

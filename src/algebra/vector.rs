@@ -6,7 +6,8 @@ use super::simd::vectorized;
 #[inline(always)]
 fn sum(a: &[f32], b: &[f32], term: impl Fn(f64, f64) -> f64) -> f64 {
     assert_eq!(a.len(), b.len());
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let (a, a_rest) = a.as_chunks::<16>();
+    let (b, b_rest) = b.as_chunks::<16>();
     let mut sums = [0.0; 16];
     vectorized(
         #[inline(always)]
@@ -68,6 +69,11 @@ pub fn add(sum: &mut [f32], weight: f32, term: &[f32]) {
             }
         },
     );
+}
+
+/// `v ← factor × v`.
+pub fn scale(v: &mut [f32], factor: f32) {
+    update(v, |value| value * f64::from(factor));
 }
 
 /// Scales `v` to length one. Returns false, and leaves it alone, if it has no length.

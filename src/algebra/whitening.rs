@@ -1,114 +1,106 @@
-//! Removing the mean of a table's rows, and evening out the variance of their directions.
+//! The principal directions of a table's rows: removing the mean, evening out the variances, and keeping the strongest.
 //!
-//! A matrix library rounds differently on different processors. So its factors lie on grids so coarse that every
-//! product and sum is exact in doubles, and the result has the same bits everywhere.
+//! Each row has a weight in the mean and the covariance. One of weight 0 has no say, but is changed like the others.
 
-use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use super::eigen::Eigen;
+use super::product::{self, PANEL, Panel, PanelRow};
 use super::simd::vectorized;
-use super::{Buffer, Matrix};
+use super::{Matrix, vector};
 
-/// Grid steps to the unit for the rows, whose length is at most 2.
-const ROW_STEPS: f64 = (1u64 << 18) as f64;
+/// The rows whose covariance is summed in single precision, before it joins the total in double.
+const BLOCK: usize = 512;
 
-/// Grid steps to the unit for the transform, whose rows are no longer than 1. A product is then below 2^51.
-const TRANSFORM_STEPS: f64 = (1u64 << 31) as f64;
+/// A direction with less than this share of the largest variance may hold only rounding errors, and is dropped.
+const EMPTY: f64 = 1e-6;
 
-/// The rows in one product. Their covariance is below 2^50.
-const BLOCK: usize = 2048;
-
-/// A direction with less than this share of the largest variance holds only rounding errors.
-const EMPTY: f64 = 1e-9;
-
-/// Subtracts from every row the mean of the rows that `count`.
-pub fn centre(table: &mut Matrix, count: &[bool]) {
-    let mut mean = vec![0.0; table.width()];
-    for (row, _) in table.rows().zip(count).filter(|&(_, &counts)| counts) {
-        mean.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
-    }
-    let rows = count.iter().filter(|&&counts| counts).count().max(1) as f64;
+/// Subtracts the weighted mean from every row but those of zeros: a word with no vector must not get one.
+pub fn centre(table: &mut Matrix, weights: &[f64]) {
+    let mean = table.mean(weights);
     table.update_rows(|_, row| {
-        row.iter_mut().zip(&mean).for_each(|(value, sum)| *value = (f64::from(*value) - sum / rows) as f32);
+        if row.iter().any(|&value| value != 0.0) {
+            vector::add(row, -1.0, &mean);
+        }
     });
 }
 
-/// Multiplies rows by their covariance to the power `−power`, scaled so that the strongest direction is unchanged.
-///
-/// The rows are centred, and no longer than 2. Only those that `count` make up the covariance.
-pub fn whiten(table: &mut Matrix, count: &[bool], power: f64) {
+/// Multiplies centred rows by their covariance to the power `−power`, scaled so that the strongest direction is
+/// unchanged.
+pub fn whiten(table: &mut Matrix, weights: &[f64], power: f64) {
     let dim = table.width();
-    let on_grid = |rows: &[f32], steps: &mut [f64]| {
-        steps.par_chunks_mut(dim).zip(rows.par_chunks(dim)).for_each(|(steps, row)| {
+    // `V g Vᵀ` is `(V √g)(V √g)ᵀ`.
+    let half = directions(table, weights, dim, power / 2.0);
+    let rows_as_columns = |first: usize| {
+        let mut panel = vec![PanelRow::default(); dim];
+        for (direction, out) in panel.iter_mut().enumerate() {
+            for (value, row) in out.0.iter_mut().zip(&half[direction / PANEL][first..]) {
+                *value = row.0[direction % PANEL];
+            }
+        }
+        panel
+    };
+    let half: Vec<Panel> = (0..dim).into_par_iter().step_by(PANEL).map(rows_as_columns).collect();
+    let columns =
+        |right: &Panel| half.iter().flat_map(|left| product::tile(left, right)).take(dim).map(PanelRow).collect();
+    let transform: Vec<Panel> = half.par_iter().map(columns).collect();
+    table.values_mut().par_chunks_mut(PANEL * dim).for_each(|rows| {
+        product::multiply(&product::transposed(rows, dim), &transform, rows, dim);
+    });
+}
+
+/// The coordinates of centred rows along their `count` strongest directions, each scaled as [`whiten`] would.
+pub fn reduce(table: &Matrix, weights: &[f64], count: usize, power: f64) -> Matrix {
+    let dim = table.width();
+    let directions = directions(table, weights, count, power);
+    let mut reduced = Matrix::zeros(table.len(), count);
+    let outs = reduced.values_mut().par_chunks_mut(PANEL * count);
+    table.values().par_chunks(PANEL * dim).zip(outs).for_each(|(rows, out)| {
+        product::multiply(&product::transposed(rows, dim), &directions, out, count);
+    });
+    reduced
+}
+
+/// The `count` strongest directions as columns, each of the length `(largest variance / its variance) ^ power`.
+fn directions(table: &Matrix, weights: &[f64], count: usize, power: f64) -> Vec<Panel> {
+    let eigen = Eigen::new(covariance(table, weights), table.width());
+    let variances = eigen.values();
+    let largest = variances[0];
+    let gain = |&variance: &f64| if variance > EMPTY * largest { libm::pow(largest / variance, power) } else { 0.0 };
+    let gains: Vec<f64> = variances.iter().map(gain).collect();
+    let mut panels = eigen.vectors(count);
+    for (panel, gains) in panels.iter_mut().zip(gains.chunks(PANEL)) {
+        for row in panel {
+            for (value, &gain) in row.0.iter_mut().zip(gains) {
+                *value *= gain as f32;
+            }
+        }
+    }
+    panels
+}
+
+/// `Σ weight × row rowᵀ`, on and below the diagonal.
+fn covariance(table: &Matrix, weights: &[f64]) -> Vec<f64> {
+    let dim = table.width();
+    let weighted = table.rows().zip(weights).filter(|&(_, &weight)| weight > 0.0);
+    let rows: Vec<(&[f32], f32)> = weighted.map(|(row, weight)| (row, weight.sqrt() as f32)).collect();
+    let mut sums = vec![0.0; dim * dim];
+    let mut panels = vec![Panel::new(); dim.div_ceil(PANEL)];
+    for block in rows.chunks(BLOCK) {
+        panels.par_iter_mut().enumerate().for_each(|(at, panel)| {
+            panel.resize(block.len(), PanelRow::default());
             vectorized(
                 #[inline(always)]
                 || {
-                    steps
-                        .iter_mut()
-                        .zip(row)
-                        .for_each(|(out, &value)| *out = (f64::from(value) * ROW_STEPS).round_ties_even())
+                    for (out, (row, scale)) in panel.iter_mut().zip(block) {
+                        for (out, value) in out.0.iter_mut().zip(&row[at * PANEL..]) {
+                            *out = scale * value;
+                        }
+                    }
                 },
             );
         });
-    };
-    let [mut steps, mut result] = [BLOCK, BLOCK.max(dim)].map(|rows| Buffer::<f64>::zeros(rows * dim));
-    let mut covariance = vec![0.0; dim * dim];
-    for (rows, count) in table.values().chunks(BLOCK * dim).zip(count.chunks(BLOCK)) {
-        let steps = &mut steps[..rows.len()];
-        on_grid(rows, steps);
-        steps.chunks_mut(dim).zip(count).filter(|&(_, &counts)| !counts).for_each(|(row, _)| row.fill(0.0));
-        product(steps, Layout::Columns, steps, dim, &mut result[..dim * dim]);
-        covariance.iter_mut().zip(&*result).for_each(|(sum, part)| *sum += part);
+        product::add_gram(&panels, &mut sums, dim);
     }
-    let Some((transform, scale)) = transform(covariance, dim, power) else { return };
-    for rows in table.values_mut().chunks_mut(BLOCK * dim) {
-        let (steps, whitened) = (&mut steps[..rows.len()], &mut result[..rows.len()]);
-        on_grid(rows, steps);
-        product(steps, Layout::Rows, &transform, dim, whitened);
-        rows.iter_mut().zip(whitened).for_each(|(value, whitened)| *value = (*whitened * (scale / ROW_STEPS)) as f32);
-    }
-}
-
-/// The power of a covariance, on its grid, and what one step of that stands for. `None` if the rows are all zero.
-fn transform(covariance: Vec<f64>, dim: usize, power: f64) -> Option<(Vec<f64>, f64)> {
-    // Half of the bits for each factor of `V g Vᵀ = (V √g)(V √g)ᵀ`.
-    const FACTOR_STEPS: f64 = (1u64 << 26) as f64;
-    let eigen = DMatrix::from_vec(dim, dim, covariance).symmetric_eigen();
-    let largest = Some(eigen.eigenvalues.max()).filter(|&largest| largest > 0.0)?;
-    let gain = |&variance: &f64| if variance > EMPTY * largest { libm::pow(largest / variance, power) } else { 0.0 };
-    let gains: Vec<f64> = eigen.eigenvalues.iter().map(gain).collect();
-    let most = gains.iter().copied().fold(1.0, f64::max);
-    let directions = eigen.eigenvectors.as_slice().chunks(dim).zip(gains).flat_map(|(direction, gain)| {
-        direction.iter().map(move |value| (value * (gain / most).sqrt() * FACTOR_STEPS).round_ties_even())
-    });
-    let directions: Vec<f64> = directions.collect();
-    let mut transform = vec![0.0; dim * dim];
-    product(&directions, Layout::Columns, &directions, dim, &mut transform);
-    let coarser = TRANSFORM_STEPS / (FACTOR_STEPS * FACTOR_STEPS);
-    transform.iter_mut().for_each(|value| *value = (*value * coarser).round_ties_even());
-    Some((transform, most / TRANSFORM_STEPS))
-}
-
-/// Whether a table of rows is taken as it is, or transposed.
-enum Layout {
-    Rows,
-    Columns,
-}
-
-/// Writes `a b` or `aᵀ b`, for tables whose rows have `dim` values, on all threads.
-fn product(a: &[f64], layout: Layout, b: &[f64], dim: usize, out: &mut [f64]) {
-    let (stride, inner) = (dim as isize, b.len() / dim);
-    let (rows, across, down) = match layout {
-        Layout::Rows => (a.len() / dim, 1, stride),
-        Layout::Columns => (dim, stride, 1),
-    };
-    assert_eq!((a.len(), out.len()), (rows * inner, rows * dim));
-    // SAFETY: with these strides `a` is rows × inner, `b` is inner × dim and `out` is rows × dim.
-    unsafe {
-        let (out, a, b, threads) = (out.as_mut_ptr(), a.as_ptr(), b.as_ptr(), gemm::Parallelism::Rayon(0));
-        gemm::gemm(
-            rows, dim, inner, out, 1, stride, false, a, across, down, b, 1, stride, 0.0, 1.0, false, false, false,
-            threads,
-        );
-    }
+    sums
 }

@@ -39,6 +39,8 @@ pub(crate) struct Attributes {
     centred: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     whitened: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reduced: Option<bool>,
 }
 
 impl Attributes {
@@ -60,6 +62,7 @@ impl Attributes {
             sources: None,
             centred: None,
             whitened: None,
+            reduced: None,
         };
         attributes.describe(model);
         attributes
@@ -79,6 +82,7 @@ impl Attributes {
                 self.sources = Some(combination.sources.clone());
                 self.centred = Some(combination.centred);
                 self.whitened = Some(combination.whitened);
+                self.reduced = combination.reduced.then_some(true);
             }
         }
     }
@@ -123,6 +127,7 @@ impl Attributes {
                     sources: required(self.sources.clone(), "sources")?,
                     centred: required(self.centred, "centred")?,
                     whitened: required(self.whitened, "whitened")?,
+                    reduced: self.reduced.unwrap_or(false),
                 })
             }
         })

@@ -52,6 +52,8 @@ pub struct Combination {
     pub centred: bool,
     /// The power of the covariance that the sum was divided by.
     pub whitened: f64,
+    /// Whether only the strongest directions were kept. That leaves no order information, so `first` is `Imported`.
+    pub reduced: bool,
 }
 
 /// A model's name, as the attribute `model` has it.

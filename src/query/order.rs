@@ -186,6 +186,10 @@ impl Lexicon {
                 "imported vectors hold no order information that can be read; train a level on them with {}",
                 Setting("from")
             ),
+            (Model::Combined(combination), false, _) if combination.reduced => &format!(
+                "reduced vectors hold no order information that can be read; train a level on them with {}",
+                Setting("from")
+            ),
             (Model::Combined(_), false, _) => {
                 "order information is read from the first level that was combined, and that was not a trained one"
             }

@@ -61,6 +61,45 @@ for name, expected in [('sum', m), ('centred', centred), ('0.25', whitened(0.25)
 }
 
 #[test]
+fn reducing_follows_its_definition() {
+    // More words than give the directions, with counts on both sides of the cap, and the commonest last.
+    let scratch = Scratch::new();
+    let mut words: Vec<_> = numbered_words(21_000).into_iter().rev().collect();
+    words.extend([("<unk>".into(), 50_000), ("never".into(), 0)]);
+    random_level(&scratch.path("a.h5"), 1, 9, &words);
+    random_level(&scratch.path("b.h5"), 2, 5, &words[3..]);
+    scratch.run("combine a.h5 b.h5 --weights 2,3 -o c.h5 --reduce 7 --whiten 0.25");
+    scratch.python(
+        "import h5py, numpy as np
+load = lambda name: h5py.File(name + '.h5')['memory'][:].astype(float)
+unit = lambda x: x / np.linalg.norm(x, axis=1, keepdims=True)
+m = unit(np.hstack([2 * unit(load('a')), np.vstack([np.zeros((3, 5)), 3 * unit(load('b'))])]))[:-1]
+weights = np.r_[np.zeros(1000), np.minimum(np.arange(1001, 21001), 3000) ** 0.5, 0]
+m -= np.average(m, axis=0, weights=weights)
+variance, directions = np.linalg.eigh(m.T * weights @ m)
+expected = (m @ directions * (variance[-1] / variance) ** 0.25)[:, :-8:-1]
+found = load('c')
+assert np.allclose(found[:-1], expected * np.sign((found[:-1] * expected).sum(0)), atol=1e-4)
+assert not found[-1].any()",
+    );
+    let again = "combine a.h5 b.h5 --weights 2,3 -o again.h5 --reduce 7 --whiten 0.25 --threads 3";
+    succeed(scratch.command(again).env("HOLOLEX_SIMD", "none"));
+    assert_eq!(digest(&scratch, "again.h5"), digest(&scratch, "c.h5"));
+}
+
+#[test]
+fn a_reduced_level_keeps_its_neighbours_and_takes_further_levels() {
+    let scratch = trained("");
+    // There are fewer words than that, so the last directions are empty.
+    scratch.run("combine run/level-1.h5 -o c.h5 --reduce 32");
+    assert_mentions(&scratch.run("info c.h5"), &["reduced", "verified"]);
+    assert_mentions(&scratch.run("similar c.h5 walk --top 2"), &["talk ", "walked"]);
+    assert_mentions(&scratch.fail("after c.h5 cat"), &["reduced vectors hold no order", "--from"]);
+    scratch.run("train run/text.corpus -o more --from c.h5");
+    assert_eq!(Level::open(scratch.path("more/level-2.h5")).unwrap().header.settings.dim.get(), 32);
+}
+
+#[test]
 fn a_combined_level_serves_every_query_and_takes_further_levels() {
     let scratch = trained("");
     scratch.run("combine run/level-1.h5 run/level-2.h5 -o c.h5 --whiten 0.1");
@@ -88,6 +127,8 @@ fn levels_that_cannot_be_combined_are_refused() {
         ("-o c.h5 --weights 1,2", "2 numbers for 1 levels"),
         ("-o c.h5 --weights NaN", "above 0"),
         ("-o c.h5 --whiten 0.6", "from 0 to 0.5"),
+        ("-o c.h5 --reduce 1", "--reduce must be from 2"),
+        ("-o c.h5 --reduce 257", "the 256 dimensions"),
         ("-o run/level-1.h5 --overwrite", "this is an input"),
         ("-o other.h5", "--overwrite"),
     ] {
