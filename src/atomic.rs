@@ -1,16 +1,17 @@
 //! Files that appear under their name only when whole: write a draft, sync it, rename it.
 
-use std::fs::{self, File, Permissions};
-use std::io::{BufWriter, ErrorKind, Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tempfile::{NamedTempFile, PersistError};
+use tempfile::NamedTempFile;
 
 use crate::error::{At, Error, Result};
 
 /// How the name of every draft ends.
-pub const DRAFT_SUFFIX: &str = ".partial";
+pub(crate) const DRAFT_SUFFIX: &str = ".partial";
 
 /// The characters of its destination's name that a draft's name repeats. A name may have 255 bytes.
 const NAME_CHARS: usize = 48;
@@ -18,10 +19,39 @@ const NAME_CHARS: usize = 48;
 /// Paths beneath these stand for a file that is open already, even if it is a regular one.
 const OPEN_FILES: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
 
+/// Where this process's drafts are, for when it must end without dropping them.
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes every draft, for a process that is about to end. From then on, no draft can be started or finished.
+pub(crate) fn abandon_drafts() {
+    // The thread that must end the process may be the one that holds the list, so this does not wait for ever.
+    for _ in 0..100 {
+        if let Ok(drafts) = DRAFTS.try_lock() {
+            drafts.iter().for_each(|draft| drop(fs::remove_file(draft)));
+            return std::mem::forget(drafts);
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+}
+
 /// A hidden file beside its destination. Dropping it removes it.
-pub struct Draft {
+pub(crate) struct Draft {
     file: NamedTempFile,
     destination: PathBuf,
+    _listed: Listed,
+}
+
+/// A draft's entry in [`DRAFTS`].
+struct Listed(PathBuf);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        drafts().retain(|draft| *draft != self.0);
+    }
 }
 
 impl Draft {
@@ -29,15 +59,29 @@ impl Draft {
     pub fn new(destination: &Path) -> Result<Self> {
         let behind = destination.is_symlink().then(|| destination.canonicalize().ok()).flatten();
         let destination = behind.as_deref().filter(|behind| behind.is_file()).unwrap_or(destination);
-        let name: String =
-            destination.file_name().unwrap_or_default().to_string_lossy().chars().take(NAME_CHARS).collect();
+        let name = destination.file_name().unwrap_or_default().to_string_lossy();
+        let prefix = format!(".{}.", name.chars().take(NAME_CHARS).collect::<String>());
+        let folder = if is_stream(destination) { std::env::temp_dir() } else { folder_of(destination).into() };
+        let mut drafts = drafts();
         let file = tempfile::Builder::new()
-            .prefix(&format!(".{name}."))
+            .prefix(&prefix)
             .suffix(DRAFT_SUFFIX)
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(folder_of(destination))
+            .make_in(folder, |path| File::create_new(path))
             .at(destination)?;
-        Ok(Self { file, destination: destination.into() })
+        drafts.push(file.path().into());
+        drop(drafts);
+        let draft = Self { _listed: Listed(file.path().into()), file, destination: destination.into() };
+        draft.take_mode()?;
+        Ok(draft)
+    }
+
+    /// Gives the draft the mode of the file that it is to replace, which must not be read-only.
+    fn take_mode(&self) -> Result<()> {
+        let Some(old) = self.destination.metadata().ok().filter(|old| old.is_file()) else { return Ok(()) };
+        if old.permissions().readonly() {
+            return Err(Error::file(&self.destination, "the file is read-only, so it is not replaced"));
+        }
+        self.file().set_permissions(old.permissions()).at(&self.destination)
     }
 
     /// Where the draft is, for a library that opens files by name.
@@ -50,20 +94,42 @@ impl Draft {
         self.file.as_file()
     }
 
+    /// `fault`, with the destination's name in place of the draft's, which users never see.
+    pub fn renamed_in(&self, mut fault: Error) -> Error {
+        if let Error::Io { path, .. } | Error::File { path, .. } = &mut fault
+            && path == self.path()
+        {
+            path.clone_from(&self.destination);
+        }
+        fault
+    }
+
     /// Syncs the draft to disk and gives it its name, replacing any file of that name.
     pub fn commit(self) -> Result<()> {
-        self.rename(|file, destination| file.persist(destination))
+        self.finish(true)
     }
 
     /// As [`Draft::commit`], but fails if the name is taken.
     pub fn commit_new(self) -> Result<()> {
-        self.rename(|file, destination| file.persist_noclobber(destination))
+        self.finish(false)
     }
 
-    fn rename(self, persist: impl FnOnce(NamedTempFile, &Path) -> Result<File, PersistError>) -> Result<()> {
+    fn finish(self, replace: bool) -> Result<()> {
         let destination = &self.destination;
-        self.file.as_file().sync_all().at(destination)?;
-        persist(self.file, destination).map_err(|failure| failure.error).at(destination)?;
+        if is_stream(destination) {
+            return write_stream(destination, |out| io::copy(&mut File::open(self.path())?, out).map(drop));
+        }
+        self.file().sync_all().at(destination)?;
+        let renamed = {
+            let _no_abandoning_meanwhile = drafts();
+            if replace { self.file.persist(destination) } else { self.file.persist_noclobber(destination) }
+        };
+        renamed.map_err(|failure| match failure.error.kind() {
+            ErrorKind::AlreadyExists => {
+                Error::file(destination, "another command has just written this file, which is kept")
+            }
+            _ => Error::Io { path: destination.clone(), source: failure.error },
+        })?;
         match File::open(folder_of(destination)).and_then(|folder| folder.sync_all()) {
             // Some network file systems cannot sync a folder.
             Err(cause) if matches!(cause.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
@@ -72,17 +138,33 @@ impl Draft {
     }
 }
 
-/// Writes a whole file through `fill`. A device or a pipe, such as `/dev/stdout`, is written in place.
-pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
-    let write_to = |file: &File| {
-        let mut out = BufWriter::with_capacity(1 << 20, file);
-        fill(&mut out).and_then(|()| out.flush()).at(path)
-    };
-    if OPEN_FILES.iter().any(|open| path.starts_with(open)) || fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return write_to(&File::options().append(true).open(path).at(path)?);
+/// Whether `path` is standard output (`-`), a device or a pipe, which are written to and never replaced.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+        || OPEN_FILES.iter().any(|open| path.starts_with(open))
+        || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+fn write_stream(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if path.as_os_str() == "-" {
+        return write_buffered(io::stdout().lock(), fill).at("standard output");
+    }
+    write_buffered(File::options().append(true).open(path).at(path)?, fill).at(path)
+}
+
+fn write_buffered(out: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 20, out);
+    fill(&mut out)?;
+    out.flush()
+}
+
+/// Writes a whole file through `fill`.
+pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if is_stream(path) {
+        return write_stream(path, fill);
     }
     let draft = Draft::new(path)?;
-    write_to(draft.file())?;
+    write_buffered(draft.file(), fill).at(path)?;
     draft.commit()
 }
 
@@ -94,16 +176,30 @@ pub fn check_output<'a>(
     may_replace: impl FnOnce() -> bool,
     refusal: &str,
 ) -> Result<()> {
-    let Ok(found) = output.metadata() else { return Draft::new(output).map(drop) };
-    let is_output = |input: &Path| input.metadata().is_ok_and(|it| (it.dev(), it.ino()) == (found.dev(), found.ino()));
-    if found.is_dir() {
-        Err(Error::file(output, "this is a folder; name a file to write"))
-    } else if found.is_file() && inputs.into_iter().any(is_output) {
-        Err(Error::file(output, "this is an input; write to another file"))
-    } else if found.is_file() && found.len() == 0 || may_replace() {
-        Ok(())
-    } else {
-        Err(Error::file(output, refusal))
+    if is_stream(output) {
+        return Ok(());
+    }
+    if let Ok(found) = output.metadata() {
+        let is_output =
+            |input: &Path| input.metadata().is_ok_and(|it| (it.dev(), it.ino()) == (found.dev(), found.ino()));
+        if found.is_dir() {
+            return Err(Error::file(output, "this is a folder; name a file to write"));
+        }
+        if inputs.into_iter().any(is_output) {
+            return Err(Error::file(output, "this is an input; write to another file"));
+        }
+        if found.len() > 0 && !may_replace() {
+            return Err(Error::file(output, refusal));
+        }
+    }
+    Draft::new(output).map(drop)
+}
+
+/// Removes a file, unless it is gone already.
+pub(crate) fn remove_if_there(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.at(path),
     }
 }
 

@@ -23,6 +23,7 @@ pub mod corpus;
 pub mod engine;
 pub mod error;
 pub mod eval;
+pub mod memory;
 pub mod model;
 pub mod query;
 pub mod report;

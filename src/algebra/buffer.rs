@@ -10,6 +10,8 @@ use memmap2::MmapMut;
 const SMALL_PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 
+use crate::memory;
+
 /// A smaller table stays in the caches, so it does not matter where it lies.
 const SPREAD_BYTES: usize = 32 << 20;
 
@@ -20,10 +22,11 @@ pub struct Buffer<T> {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// `len` zeros. Like a `Vec`, it ends the process if the system has no room for them.
+    /// `len` zeros. If there is no room for them, the work in hand ends: see [`crate::memory`].
     pub fn zeros(len: usize) -> Self {
-        let layout = std::alloc::Layout::array::<T>(len).expect("a table within the address space");
-        let pages = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
+        let bytes = len.saturating_mul(size_of::<T>());
+        memory::reserve(bytes);
+        let pages = MmapMut::map_anon(bytes).unwrap_or_else(|_| memory::refused(bytes));
         // Only a hint: a kernel without huge pages refuses it.
         #[cfg(target_os = "linux")]
         pages.advise(memmap2::Advice::HugePage).ok();

@@ -1,4 +1,5 @@
-//! The checkpoint of an unfinished level: which blocks are done, and one table of their sums for each source.
+//! The checkpoint of an unfinished step: which blocks are done, and one table of their sums for each source. If levels
+//! learn in several steps, it also has what they had learned before this one.
 
 use std::path::Path;
 
@@ -6,8 +7,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{LevelNumber, h5};
-use crate::algebra::Buffer;
+use super::{LevelNumber, h5, level};
+use crate::algebra::{Buffer, Matrix};
 use crate::error::{At, Error, Result};
 
 const KIND: &str = "checkpoint";
@@ -21,6 +22,9 @@ pub struct Stamp {
     pub run_digest: String,
     /// The version of the arithmetic, and a digest of what it made of a probe.
     pub arithmetic: String,
+    /// How many steps the level, and those that learn with it, have finished.
+    #[serde(default)]
+    pub step: usize,
 }
 
 /// The seconds that the root spent on a level, in all the jobs that worked on it.
@@ -47,6 +51,9 @@ struct Attributes {
     #[serde(flatten)]
     times: Times,
     digest: String,
+    /// The digests of the tables that were learned before, divided by spaces.
+    #[serde(default)]
+    learned_digests: String,
 }
 
 /// A digest of a checkpoint's arrays. HDF5's own checksum passes a chunk that a crash has left as zeros.
@@ -64,15 +71,27 @@ pub struct Checkpoint<'a> {
     /// The time that went into it.
     pub times: Times,
     digest: String,
+    learned_digests: String,
     path: &'a Path,
     file: hdf5::File,
 }
 
 impl<'a> Checkpoint<'a> {
     /// Replaces the checkpoint at `path`. `done` has a 1 for each block that `sums` hold.
-    pub fn write(path: &Path, stamp: &Stamp, times: Times, done: &[u8], sums: &[&[i64]]) -> Result<()> {
-        let attributes = Attributes { stamp: stamp.clone(), times, digest: digest(done, sums) };
+    pub fn write(
+        path: &Path,
+        stamp: &Stamp,
+        times: Times,
+        learned: &[&Matrix],
+        done: &[u8],
+        sums: &[&[i64]],
+    ) -> Result<()> {
+        let learned_digests = learned.iter().map(|table| level::digest(table)).collect::<Vec<_>>().join(" ");
+        let attributes = Attributes { stamp: stamp.clone(), times, digest: digest(done, sums), learned_digests };
         h5::create(path, KIND, &attributes, |file| {
+            for (index, table) in learned.iter().enumerate() {
+                h5::write_array(file, &format!("learned/{index}"), &[table.len(), table.width()], table.values())?;
+            }
             h5::write_array(file, "done", &[done.len()], done)?;
             (0..)
                 .zip(sums)
@@ -82,8 +101,8 @@ impl<'a> Checkpoint<'a> {
 
     /// Opens a checkpoint and reads its attributes.
     pub fn open(path: &'a Path) -> Result<Self> {
-        let (file, Attributes { stamp, times, digest }) = h5::open(path, KIND)?;
-        Ok(Self { stamp, times, digest, path, file })
+        let (file, Attributes { stamp, times, digest, learned_digests }) = h5::open(path, KIND)?;
+        Ok(Self { stamp, times, digest, learned_digests, path, file })
     }
 
     /// For each block, 1 if it is done.
@@ -103,8 +122,26 @@ impl<'a> Checkpoint<'a> {
         Ok(())
     }
 
+    /// The tables that were learned before the step, checked.
+    pub fn read_learned(&self) -> Result<Vec<Matrix>> {
+        let mut tables = Vec::new();
+        for (index, digest) in self.learned_digests.split_whitespace().enumerate() {
+            let stored = h5::dataset(&self.file, &format!("learned/{index}")).at(self.path)?;
+            let damaged = || Error::file(self.path, "the file is damaged: its tables do not match their digests");
+            let [rows, width @ (1..)] = stored.shape()[..] else { return Err(damaged()) };
+            let mut table = Matrix::zeros(rows, width);
+            stored.read_into_raw(table.values_mut()).at(self.path)?;
+            if level::digest(&table) != digest {
+                return Err(damaged());
+            }
+            tables.push(table);
+        }
+        Ok(tables)
+    }
+
     /// Checks the sums against their checksums.
     pub fn verify(&self) -> Result<()> {
+        self.read_learned()?;
         let mut tables = Vec::new();
         for name in self.file.group("sums").and_then(|sums| sums.member_names()).at(self.path)? {
             let sums = h5::dataset(&self.file, &format!("sums/{name}")).at(self.path)?;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::History;
 use crate::algebra::{Basis, Dim};
 use crate::corpus::{UNKNOWN, Vocabulary, WordId};
 use crate::model::{self, Model};
@@ -47,6 +48,12 @@ pub struct Settings {
     pub below_digest: String,
     /// The digest of the level that the run was stacked on, if it was.
     pub from_digest: Option<String>,
+    /// The digest of the first trained level of the run that this one continues, if any.
+    pub continued_digest: Option<String>,
+    /// Whether the corpus was taken out of that run, rather than added to it.
+    pub forgotten: bool,
+    /// If the corpus was learned in several stages, the tokens that had been read at the end of each.
+    pub stages: Option<String>,
     /// The tokenizer's settings.
     pub rules: Rules,
     /// False if the words' counts are unknown, as for most imported vectors. They are then stored as 0.
@@ -67,6 +74,9 @@ impl Settings {
             corpus_digest: String::new(),
             below_digest: String::new(),
             from_digest: None,
+            continued_digest: None,
+            forgotten: false,
+            stages: None,
             rules,
             counted: true,
             program_version: env!("CARGO_PKG_VERSION").into(),
@@ -87,6 +97,12 @@ struct Attributes {
     below_digest: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     from_digest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    continued_digest: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    forgotten: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stages: Option<String>,
     #[serde(flatten)]
     rules: Rules,
     counted: bool,
@@ -104,6 +120,9 @@ impl From<Settings> for Attributes {
             corpus_digest: settings.corpus_digest,
             below_digest: settings.below_digest,
             from_digest: settings.from_digest,
+            continued_digest: settings.continued_digest,
+            forgotten: settings.forgotten,
+            stages: settings.stages,
             rules: settings.rules,
             counted: settings.counted,
             program_version: settings.program_version,
@@ -124,6 +143,9 @@ impl TryFrom<Attributes> for Settings {
             corpus_digest: attributes.corpus_digest,
             below_digest: attributes.below_digest,
             from_digest: attributes.from_digest,
+            continued_digest: attributes.continued_digest,
+            forgotten: attributes.forgotten,
+            stages: attributes.stages,
             rules: attributes.rules,
             counted: attributes.counted,
             program_version: attributes.program_version,
@@ -140,9 +162,17 @@ pub struct Header {
     pub vocabulary: Vocabulary,
     /// `Φ` and the permutations.
     pub basis: Basis,
+    /// The texts that it has read.
+    pub history: History,
 }
 
 impl Header {
+    /// The header of vectors that have read no text, with the basis that follows from their seed.
+    pub fn new(settings: Settings, vocabulary: Vocabulary) -> Self {
+        let basis = Basis::new(settings.seed, settings.dim);
+        Self { settings, vocabulary, basis, history: History::default() }
+    }
+
     /// Whether queries and evaluations may use a row: it is not `<unk>`, and its word occurred at least
     /// `min_count` times, and at least once. Where counts are unknown, every word passes.
     pub fn usable(&self, id: WordId, min_count: u64) -> bool {

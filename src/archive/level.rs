@@ -81,6 +81,9 @@ impl Level {
                 return Err(Error::invalid(not_finite(&header, name, row)));
             }
         }
+        if let Some(word) = header.vocabulary.words().iter().find(|word| word.contains('\0')) {
+            return Err(Error::invalid(format!("{word:?} cannot be a word: it holds a NUL character")));
+        }
         Ok(Self {
             memory_digest: digest(&tables.memory),
             path: format!("level {}", header.settings.level).into(),
@@ -91,9 +94,14 @@ impl Level {
 
     /// Opens a level's file. The vectors stay in the file until they are asked for.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        let level = Self::open_lazily(path.as_ref())?;
+        drop(level.reader("memory")?);
+        Ok(level)
+    }
+
+    /// As [`Level::open`], but the memory vectors too are checked only when they are first used.
+    pub(crate) fn open_lazily(path: &Path) -> Result<Self> {
         let (file, header) = LevelFile::open(path)?;
-        file.check_digest(&header, "memory")?;
         Ok(Self {
             memory_digest: file.memory_digest().into(),
             path: path.into(),
@@ -107,12 +115,6 @@ impl Level {
         let (file, header) = LevelFile::open(path.as_ref())?;
         let memory = read_all(&header, &file.reader(&header, "memory")?)?;
         Ok(Self { path: path.as_ref().into(), ..Self::new(header, memory)? })
-    }
-
-    /// The header of a level's file and the digest that it claims, without a look at the vectors.
-    pub fn peek(path: &Path) -> Result<(Header, String)> {
-        let (file, header) = LevelFile::open(path)?;
-        Ok((header, file.memory_digest().into()))
     }
 
     /// Writes the level as a file, which appears only when whole.
@@ -284,7 +286,7 @@ fn digest_of_rows(rows: &[u128]) -> String {
     format!("{:032x}", xxh3_128(bytemuck::cast_slice(rows)))
 }
 
-fn digest(table: &Matrix) -> String {
+pub(super) fn digest(table: &Matrix) -> String {
     digest_of_rows(&table.par_rows().map(row_digest).collect::<Vec<_>>())
 }
 

@@ -4,11 +4,11 @@ mod checkpoint;
 pub mod foreign;
 mod h5;
 mod header;
+mod history;
 mod level;
 pub mod space;
 
 pub use checkpoint::{Checkpoint, Stamp, Times};
 pub use header::{Header, LevelNumber, Settings};
+pub use history::{History, Text};
 pub use level::{Level, RowReader, Tables};
-
-pub use crate::run::{level_path, levels_in};

@@ -1,7 +1,9 @@
 //! Arguments and printing, a file per subcommand.
 
 mod combine;
+#[allow(unused_imports)]
 mod corpus;
+mod ending;
 mod eval;
 mod exchange;
 mod info;
@@ -17,7 +19,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+pub use self::ending::Allocator;
 use crate::cluster::{Cluster, Placement};
+use crate::memory::or_too_little;
 use crate::{Error, Result, Setting};
 
 /// The exit status of a run that saved its work and stopped on SIGUSR1 (`EX_TEMPFAIL`).
@@ -63,19 +67,25 @@ enum Command {
 fn start_threads(threads: Option<u16>, cluster: &Cluster) -> Result<()> {
     let default = Placement::default_threads(cluster);
     let started = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(default, usize::from)).build_global();
-    cluster.agree(started.map_err(|cause| Error::invalid(format!("cannot start the threads: {cause}"))))
+    let started = started.map_err(std::io::Error::other).and_then(|()| ending::clean_up_on_signals());
+    cluster.agree(started.map_err(|cause| {
+        Error::invalid(format!("cannot start the threads, which may be for too little memory: {cause}"))
+    }))
 }
 
 /// Runs a command that one process does.
 fn alone(threads: Option<u16>, command: impl FnOnce() -> Result<()>) -> ExitCode {
-    conclude(start_threads(threads, &Cluster::alone()).and_then(|()| command()), true)
+    conclude(start_threads(threads, &Cluster::alone()).and_then(|()| or_too_little(command)), true)
 }
 
 /// Runs a command that ranks share. It must fail on all ranks or on none.
 fn together(threads: Option<u16>, command: impl FnOnce(&Cluster) -> Result<()>) -> ExitCode {
     match Cluster::join() {
         // The root speaks before any rank leaves, since a launcher kills the rest once one has failed.
-        Ok(cluster) => conclude(start_threads(threads, &cluster).and_then(|()| command(&cluster)), cluster.is_root()),
+        Ok(cluster) if cluster.size() > 1 => {
+            conclude(start_threads(threads, &cluster).and_then(|()| command(&cluster)), cluster.is_root())
+        }
+        Ok(cluster) => alone(threads, || command(&cluster)),
         Err(error) => conclude(Err(error), true),
     }
 }

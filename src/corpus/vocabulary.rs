@@ -66,6 +66,14 @@ impl Vocabulary {
         self.counts[id.index()]
     }
 
+    /// The vocabulary of these rows, in their order.
+    pub fn select(&self, rows: &[WordId]) -> Self {
+        Self::new(
+            rows.iter().map(|&row| self.word(row).into()).collect(),
+            rows.iter().map(|&row| self.count(row)).collect(),
+        )
+    }
+
     /// The row of exactly this text.
     pub fn id(&self, word: &str) -> Option<WordId> {
         self.ids.get_or_init(|| self.words.iter().cloned().zip(self.ids()).collect()).get(word).copied()

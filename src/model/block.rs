@@ -61,6 +61,13 @@ impl Block {
         Ok(Self::new(&tokens, targets))
     }
 
+    /// Replaces each word by its entry in `ids`.
+    pub fn renumber(&mut self, ids: &[WordId]) {
+        for word in &mut self.words {
+            *word = ids[word.index()];
+        }
+    }
+
     /// The sentences that have words in the block.
     pub fn sentences(&self) -> impl Iterator<Item = Sentence<'_>> {
         self.sentences.iter().map(|Range { start, end }| Sentence {

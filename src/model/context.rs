@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{Context, Learner, Reach, Source, Sums};
+use rustc_hash::FxHashSet;
+
+use super::{Context, Learner, Lesson, Reach, Source, Sums};
 use crate::algebra::simd::vectorized;
 use crate::algebra::{Matrix, vector};
 use crate::corpus::Vocabulary;
@@ -19,33 +21,39 @@ pub struct ContextSource<'a> {
 }
 
 impl<'a> ContextSource<'a> {
-    pub fn new(settings: &Context, vocabulary: &Vocabulary, environment: &'a Matrix, weights: Vec<f32>) -> Self {
-        let mut stop = vec![false; vocabulary.len()];
-        for id in settings.stop_words.iter().filter_map(|word| vocabulary.id(word)) {
-            stop[id.index()] = true;
+    pub fn new(settings: &Context, lesson: Lesson<'a>) -> Self {
+        let mut environment = Cow::Borrowed(lesson.environment);
+        if let Some(mean) = &lesson.mean_context {
+            environment.to_mut().update_rows(|_, row| vector::add(row, -1.0, mean));
         }
-        let mut source = Self { environment: Cow::Borrowed(environment), stop, weights };
-        if settings.centred {
-            let mean = source.mean(vocabulary.counts());
-            source.environment.to_mut().update_rows(|_, row| vector::add(row, -1.0, &mean));
-        }
-        source
+        Self { environment, stop: stop_flags(settings, lesson.vocabulary), weights: lesson.weights }
     }
+}
 
-    /// The mean of what the corpus's tokens give. Memory vectors of context all lean this way, so a level that learned
-    /// it from the level below would make all words alike.
-    fn mean(&self, counts: &[u64]) -> Vec<f32> {
-        let mut sum = vec![0.0f64; self.environment.width()];
-        let mut total = 0.0;
-        for word in (0..counts.len()).filter(|&word| !self.stop[word]) {
-            let share = counts[word] as f64 * f64::from(self.weights[word]);
-            total += share;
-            for (sum, &value) in sum.iter_mut().zip(self.environment.row(word)) {
-                *sum += share * f64::from(value);
-            }
+/// Whether each word is a stop word.
+fn stop_flags(settings: &Context, vocabulary: &Vocabulary) -> Vec<bool> {
+    let stop_words: FxHashSet<&String> = settings.stop_words.iter().collect();
+    vocabulary.words().iter().map(|word| stop_words.contains(word)).collect()
+}
+
+/// The mean of the vectors that the tokens give as context, where each word has this share of them.
+pub fn mean(
+    settings: &Context,
+    vocabulary: &Vocabulary,
+    environment: &Matrix,
+    share: impl Fn(usize) -> f64,
+) -> Vec<f32> {
+    let stop = stop_flags(settings, vocabulary);
+    let mut sum = vec![0.0f64; environment.width()];
+    let mut total = 0.0;
+    for word in (0..vocabulary.len()).filter(|&word| !stop[word]) {
+        let share = share(word);
+        total += share;
+        for (sum, &value) in sum.iter_mut().zip(environment.row(word)) {
+            *sum += share * f64::from(value);
         }
-        sum.iter().map(|sum| if total > 0.0 { (sum / total) as f32 } else { 0.0 }).collect()
     }
+    sum.iter().map(|sum| if total > 0.0 { (sum / total) as f32 } else { 0.0 }).collect()
 }
 
 impl Source for ContextSource<'_> {

@@ -22,7 +22,7 @@ pub use kind::{Combination, Context, Holographic, Model};
 pub use ngrams::Ngrams;
 pub use options::{Information, Kind, Options};
 pub use order::probe;
-pub use rule::Rule;
+pub use rule::{Lesson, Rule};
 pub use stop_words::StopWords;
 pub use sums::{Adder, SharedSums, Sums};
 

@@ -11,7 +11,7 @@ const MODEL: Setting = Setting("model");
 const INFORMATION: Setting = Setting("information");
 
 /// Which model to train.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// The Hierarchical Holographic Model: each level is trained on the one below
@@ -24,7 +24,7 @@ pub enum Kind {
 }
 
 /// What a token learns about its neighbours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Information {
     /// Which words are where: n-grams (hhm), or a permutation for each offset (ri)
@@ -84,6 +84,11 @@ impl Options {
     /// The model's usual dimension.
     pub fn default_dim(&self) -> usize {
         if self.kind == Kind::Ri { 2000 } else { 1024 }
+    }
+
+    /// Makes the checks that need no corpus.
+    pub fn check(&self, dim: Dim) -> Result<()> {
+        self.model(0, dim, &Vocabulary::new(Vec::new(), Vec::new())).map(drop)
     }
 
     /// The model for a corpus with this `vocabulary`. A setting that the model would ignore is an error.

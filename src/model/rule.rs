@@ -1,13 +1,38 @@
 //! How a model learns: its first vectors, its sources of information, and how their sums become memory.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::{Holographic, Indexing, Model, Ngrams, Source, context, order};
+use crate::Result;
 use crate::algebra::{Basis, Matrix, spelling, vector};
-use crate::archive::{Settings, Tables};
+use crate::archive::{Header, Settings, Tables};
 use crate::corpus::Vocabulary;
 use crate::engine::Engine;
 
 /// The share of the tokens above which a frequency weight starts to tell.
 const FREQUENT: f64 = 1e-4;
+
+/// What a level meets in one stretch of text.
+pub struct Lesson<'a> {
+    /// The words, with their counts in it.
+    pub vocabulary: &'a Vocabulary,
+    /// Their environment vectors.
+    pub environment: &'a Matrix,
+    /// How much each counts in its neighbours' memories.
+    pub weights: Vec<f32>,
+    /// What is taken out of each environment vector when it is given as context, if anything.
+    pub mean_context: Option<Vec<f32>>,
+}
+
+impl Model {
+    /// The settings of its context information, for training to bring up to date.
+    pub(crate) fn context_mut(&mut self) -> Option<&mut super::Context> {
+        match self {
+            Self::Hhm(holographic) | Self::Beagle(holographic) => holographic.context.as_mut(),
+            Self::RandomIndexing(_) | Self::Imported | Self::Combined(_) => None,
+        }
+    }
+}
 
 /// The learning rule of a model that can be trained.
 #[derive(Clone, Copy)]
@@ -63,12 +88,32 @@ impl<'a> Rule<'a> {
         }
     }
 
+    /// The tables of sums that a level keeps. BEAGLE keeps order and context apart.
+    pub fn sum_count(self) -> usize {
+        match self {
+            Self::Beagle { .. } => 2,
+            Self::Hhm { .. } | Self::RandomIndexing(_) => 1,
+        }
+    }
+
     /// The tables of words × dim in a trained level.
     pub fn table_count(self) -> usize {
+        2 * self.sum_count()
+    }
+
+    /// The power by which frequent neighbours count less.
+    pub fn frequency_weight(self) -> f64 {
         match self {
-            Self::Beagle { .. } => 4,
-            Self::Hhm { .. } | Self::RandomIndexing(_) => 2,
+            Self::Hhm { model, .. } | Self::Beagle { model, .. } => model.frequency_weight,
+            Self::RandomIndexing(indexing) => indexing.frequency_weight,
         }
+    }
+
+    /// How much each word counts in its neighbours' memories: `(1 + share / 0.0001) ^ −frequency_weight`.
+    pub fn weights(self, vocabulary: &Vocabulary) -> Vec<f32> {
+        let tokens = vocabulary.counts().iter().sum::<u64>().max(1) as f64;
+        let weight = |&count: &u64| libm::pow(1.0 + count as f64 / tokens / FREQUENT, -self.frequency_weight()) as f32;
+        vocabulary.counts().iter().map(weight).collect()
     }
 
     /// Writes a word's level-0 vector over zeros.
@@ -97,64 +142,128 @@ impl<'a> Rule<'a> {
         usable
     }
 
-    /// The sources for a level with this `environment`. The `engine` is needed for order information.
+    /// The environment vector of each word of `header`, from its vector `below` if it has one. Also returns how many
+    /// words got their level-0 vectors instead.
+    pub fn link<'b>(self, header: &Header, below: impl Fn(usize) -> Option<&'b [f32]> + Sync) -> (Matrix, usize) {
+        let words = header.vocabulary.words();
+        let lacking = AtomicUsize::new(0);
+        let environment = Matrix::from_fn(words.len(), header.settings.dim.get(), |row, out| {
+            if !self.environment(&header.basis, &words[row], below(row), out) {
+                lacking.fetch_add(1, Ordering::Relaxed);
+            }
+        });
+        (environment, lacking.into_inner())
+    }
+
+    /// The mean context of a text with these `counts`. Memory vectors of context all lean this way, so a level that
+    /// learned it from the level below would make all words alike.
+    pub fn mean_context(
+        self,
+        vocabulary: &Vocabulary,
+        counts: &[u64],
+        weights: &[f32],
+        environment: &Matrix,
+    ) -> Vec<f32> {
+        let settings = match self {
+            Self::Hhm { model, .. } | Self::Beagle { model, .. } => model.context.as_ref(),
+            Self::RandomIndexing(_) => None,
+        };
+        let share = |word: usize| counts[word] as f64 * f64::from(weights[word]);
+        context::mean(settings.expect("a model with context"), vocabulary, environment, share)
+    }
+
+    /// The sources for a first level, on a whole corpus with this `vocabulary`.
     pub fn sources(
         self,
         engine: Option<&'a Engine>,
         vocabulary: &'a Vocabulary,
         environment: &'a Matrix,
     ) -> Vec<Box<dyn Source + 'a>> {
+        self.sources_for(
+            engine,
+            Lesson { vocabulary, environment, weights: self.weights(vocabulary), mean_context: None },
+        )
+    }
+
+    /// The sources for a `lesson`. The `engine` is needed for order information.
+    pub fn sources_for(self, engine: Option<&'a Engine>, lesson: Lesson<'a>) -> Vec<Box<dyn Source + 'a>> {
         let model = match self {
             Self::Hhm { model, .. } | Self::Beagle { model, .. } => model,
             Self::RandomIndexing(indexing) => {
-                let weights = weights(vocabulary, indexing.frequency_weight);
-                return vec![Box::new(indexing.source(vocabulary, &weights))];
+                return vec![Box::new(indexing.source(lesson.vocabulary, &lesson.weights))];
             }
         };
-        let weights = weights(vocabulary, model.frequency_weight);
         let mut sources: Vec<Box<dyn Source>> = Vec::new();
         if let Some(ngrams) = model.order {
             let engine = engine.expect("an engine for order information");
-            let spectra = engine.weighted_spectra(environment, |row| weights[row]);
-            sources.push(Box::new(order::Order { ngrams, engine, spectra, counts: vocabulary.counts() }));
+            let spectra = engine.weighted_spectra(lesson.environment, |row| lesson.weights[row]);
+            sources.push(Box::new(order::Order { ngrams, engine, spectra, counts: lesson.vocabulary.counts() }));
         }
         if let Some(settings) = &model.context {
-            sources.push(Box::new(context::ContextSource::new(settings, vocabulary, environment, weights)));
+            sources.push(Box::new(context::ContextSource::new(settings, lesson)));
         }
         sources
     }
 
-    /// A level's tables, from what its sources found, in the order of [`Rule::sources`].
-    pub fn tables(self, environment: Matrix, mut found: Vec<Matrix>) -> Tables {
+    /// The tables of sums that a level keeps, from what each of its sources `found`.
+    pub fn merge(self, mut found: Vec<Matrix>) -> Vec<Matrix> {
+        if found.len() > self.sum_count() {
+            let context = found.remove(1);
+            found[0].update_rows(|word, order| vector::add(order, 1.0, context.row(word)));
+        }
+        found
+    }
+
+    /// Writes the memory vector of the word in `row`, which has this `environment` vector and these `sums`.
+    pub fn memory(self, environment: &[f32], sums: &[Matrix], row: usize, memory: &mut [f32]) {
         match self {
-            Self::Beagle { .. } => {
-                let memory = Matrix::from_fn(environment.len(), environment.width(), |word, memory| {
-                    for part in &found {
-                        let mut unit = part.row(word).to_vec();
-                        vector::normalize(&mut unit);
-                        vector::add(memory, 1.0, &unit);
-                    }
-                });
-                let context = found.pop();
-                let order = found.pop();
-                Tables { memory, environment: Some(environment), order, context }
-            }
+            // A word's memory starts as its environment vector.
             Self::Hhm { .. } => {
-                let mut memory = found.swap_remove(0);
-                // A word's memory starts as its environment vector.
-                for term in found.iter().chain([&environment]) {
-                    memory.update_rows(|word, memory| vector::add(memory, 1.0, term.row(word)));
-                }
-                Tables { environment: Some(environment), ..Tables::from(memory) }
+                memory.copy_from_slice(sums[0].row(row));
+                vector::add(memory, 1.0, environment);
             }
-            Self::RandomIndexing(_) => Tables { environment: Some(environment), ..Tables::from(found.swap_remove(0)) },
+            Self::Beagle { .. } => {
+                memory.fill(0.0);
+                for part in sums {
+                    let mut unit = part.row(row).to_vec();
+                    vector::normalize(&mut unit);
+                    vector::add(memory, 1.0, &unit);
+                }
+            }
+            Self::RandomIndexing(_) => memory.copy_from_slice(sums[0].row(row)),
         }
     }
-}
 
-/// How much each word counts in its neighbours' memories: `(1 + share / 0.0001) ^ −power`.
-fn weights(vocabulary: &Vocabulary, power: f64) -> Vec<f32> {
-    let tokens = vocabulary.counts().iter().sum::<u64>().max(1) as f64;
-    let weight = |&count: &u64| libm::pow(1.0 + count as f64 / tokens / FREQUENT, -power) as f32;
-    vocabulary.counts().iter().map(weight).collect()
+    /// The tables of a level with this `environment` and these `sums`. Where it can, it makes the memory in place.
+    pub fn tables(self, environment: Matrix, mut sums: Vec<Matrix>) -> Tables {
+        let mut tables = match self {
+            Self::Hhm { .. } => {
+                sums[0].update_rows(|word, memory| vector::add(memory, 1.0, environment.row(word)));
+                Tables::from(sums.remove(0))
+            }
+            Self::Beagle { .. } => {
+                let memory = Matrix::from_fn(environment.len(), environment.width(), |word, memory| {
+                    self.memory(environment.row(word), &sums, word, memory);
+                });
+                Tables { context: sums.pop(), order: sums.pop(), ..Tables::from(memory) }
+            }
+            Self::RandomIndexing(_) => Tables::from(sums.remove(0)),
+        };
+        tables.environment = Some(environment);
+        tables
+    }
+
+    /// The sums of a finished level, whose tables `read` gives by name. It undoes [`Rule::tables`].
+    pub fn sums_of(self, read: impl Fn(&str) -> Result<Matrix>) -> Result<Vec<Matrix>> {
+        Ok(match self {
+            Self::Hhm { .. } => {
+                let mut sums = read("memory")?;
+                let environment = read("environment")?;
+                sums.update_rows(|word, sum| vector::add(sum, -1.0, environment.row(word)));
+                vec![sums]
+            }
+            Self::Beagle { .. } => vec![read("order")?, read("context")?],
+            Self::RandomIndexing(_) => vec![read("memory")?],
+        })
+    }
 }

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::corpus::{UNKNOWN, Vocabulary};
+use crate::text::Rules;
 
 const ENGLISH: &str = include_str!("stop-words.txt");
-use crate::text::Rules;
 
 /// A choice of stop words.
 #[derive(Clone, Debug)]
@@ -19,6 +19,11 @@ pub enum StopWords {
 }
 
 impl StopWords {
+    /// The stop words of a text with these `rules` and this `vocabulary` when the user names none, if it has such.
+    pub(crate) fn usual(_rules: Rules, vocabulary: &Vocabulary) -> Option<Vec<String>> {
+        Some(Self::English.among(vocabulary))
+    }
+
     /// The entries of a user's list, as `rules` spell them. An entry also stands for itself, since a treebank may hold
     /// words that the rules would cut.
     pub fn spelled<'a>(entries: impl IntoIterator<Item = &'a str>, rules: Rules) -> Self {

@@ -6,7 +6,7 @@ use super::content::{Figure, Page, Section, Table, Value, Values};
 use super::finding::{Finding, Verdict};
 
 /// Stands near the top of every file of a report, and tells it from files that must not be replaced.
-pub const MARK: &str = "<!-- made by hololex report -->";
+pub const MARK: &str = crate::run::REPORT_MARK;
 
 /// A table of up to this many rows starts unfolded.
 const SHORT: usize = 8;

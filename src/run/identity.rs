@@ -45,6 +45,8 @@ impl Identity {
         let describe = |name: &String| match name.as_str() {
             "corpus_digest" => "the corpus is different".into(),
             "from_digest" => format!("{} is different", Setting("from")),
+            "continued_digest" => format!("{} is different", Setting("continue")),
+            "stages" => format!("{} or {} is different", Setting("online"), Setting("snapshots")),
             "stop_words" => "the stop words are different".into(),
             _ => {
                 let there = show(self.0.get(name));

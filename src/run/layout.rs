@@ -57,12 +57,28 @@ impl Layout {
         self.folder.join("eval")
     }
 
+    /// The run that is the model as it stood after this many words.
+    pub fn snapshot(&self, words: u64) -> Self {
+        Self::new(self.folder.join(format!("at-{words}")))
+    }
+
+    /// The snapshots that are there, each with its number of words, earliest first.
+    pub fn snapshots(&self) -> Result<Vec<(u64, Self)>> {
+        let mut points: Vec<u64> =
+            names_in(&self.folder)?.iter().filter_map(|name| name.strip_prefix("at-")?.parse().ok()).collect();
+        points.sort_unstable();
+        Ok(points
+            .into_iter()
+            .map(|words| (words, self.snapshot(words)))
+            .filter(|(_, layout)| layout.is_run())
+            .collect())
+    }
+
     pub(super) fn manifest(&self) -> PathBuf {
         self.folder.join(MANIFEST)
     }
 
-    /// The record of where the time went.
-    pub fn times(&self) -> PathBuf {
+    pub(super) fn times(&self) -> PathBuf {
         self.folder.join(TIMES)
     }
 

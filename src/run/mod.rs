@@ -2,12 +2,18 @@
 //!
 //! Only this module knows what a run's folder holds. [`Run`] reads one, and training writes to one through a `Claim`.
 
+mod claim;
+mod contents;
 mod identity;
+mod inspect;
 mod layout;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub use self::identity::Identity;
+pub(crate) use self::claim::Claim;
+pub(crate) use self::contents::{Contents, REPORT_MARK};
+pub(crate) use self::identity::Identity;
+pub use self::inspect::{Stored, inspect};
 pub use self::layout::Layout;
 use crate::archive::{Level, LevelNumber};
 use crate::corpus::Corpus;
@@ -51,6 +57,13 @@ impl Run {
         Ok(Self { levels, layout: Some(layout) })
     }
 
+    /// The run that a job has just finished. Its levels are read again only when they are used.
+    pub(crate) fn just_trained(claim: &Claim, levels: &[LevelNumber]) -> Result<Self> {
+        let layout = claim.layout();
+        let levels = levels.iter().map(|&level| Level::open_lazily(&layout.level(level))).collect::<Result<_>>()?;
+        Ok(Self { levels, layout: Some(layout.clone()) })
+    }
+
     /// The levels that `path` stands for: one if it is a level's file, or all of a run's folder, lowest first.
     pub fn levels_at(path: impl AsRef<Path>) -> Result<Vec<Level>> {
         let path = path.as_ref();
@@ -64,6 +77,21 @@ impl Run {
     /// The levels, lowest first.
     pub fn levels(&self) -> &[Level] {
         &self.levels
+    }
+
+    /// The levels that have learned from text: all but level 0.
+    pub fn trained_levels(&self) -> impl Iterator<Item = &Level> {
+        self.levels.iter().filter(|level| is_trained(level) && level.has("environment"))
+    }
+
+    /// What messages call the run.
+    pub fn name(&self) -> &Path {
+        self.layout().map_or(Path::new("the run"), Layout::folder)
+    }
+
+    /// Whether a job has left some of its work on the run unfinished.
+    pub(crate) fn has_checkpoints(&self) -> Result<bool> {
+        Ok(self.layout().map(Layout::checkpoints).transpose()?.is_some_and(|found| !found.is_empty()))
     }
 
     /// The level with this number.
@@ -118,18 +146,4 @@ fn check_step(lower: &Level, upper: &Level) -> Result<()> {
         Some(clash) if !is_stacked => fault(format!("it is of another run than {} ({clash})", lower.path().display())),
         _ => Ok(()),
     }
-}
-
-/// Use [`Layout::level`].
-pub fn level_path(run: &Path, level: LevelNumber) -> PathBuf {
-    Layout::new(run).level(level)
-}
-
-/// Use [`Run::levels_at`].
-pub fn levels_in(path: &Path) -> Result<Vec<PathBuf>> {
-    if path.is_file() {
-        return Ok(vec![path.into()]);
-    }
-    let layout = Layout::new(path);
-    Ok(layout.levels()?.into_iter().map(|level| layout.level(level)).collect())
 }

@@ -1,4 +1,4 @@
-//! One level's pass over the corpus: threads learn blocks, ranks add up their sums, and the root saves checkpoints.
+//! One level's pass over a stage: threads learn blocks, ranks add up their sums, and the root saves checkpoints.
 //!
 //! The threads never wait for other ranks. Meanwhile the main thread meets the other ranks' a few times a second, to
 //! learn the progress and whether to stop. When a rank runs out of work long before the others, the rest is dealt again.
@@ -9,12 +9,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::shards::{Blocks, shard};
+use super::shards::shard;
+use super::stages::Stage;
 use super::{Control, Event};
+use crate::algebra::Matrix;
 use crate::archive::{Checkpoint, Stamp, Times};
 use crate::cluster::Cluster;
-use crate::corpus::Corpus;
-use crate::model::{Block, SharedSums, Source, Sums};
+use crate::model::{SharedSums, Source, Sums};
 use crate::{Error, Result};
 
 /// The shortest and the longest time between meetings. They start close, in case a pause is asked for already.
@@ -28,16 +29,36 @@ pub fn timed<T>(seconds: &mut f64, step: impl FnOnce() -> T) -> T {
     result
 }
 
-/// A pass over the corpus for one level.
+/// A pass over one stage for one level.
 pub struct Pass<'a> {
-    pub corpus: &'a Corpus,
-    pub blocks: Blocks,
-    pub costs: &'a [i64],
+    pub stage: &'a Stage<'a>,
     pub sources: &'a [Box<dyn Source + 'a>],
-    pub checkpoint: &'a Path,
-    pub stamp: Stamp,
+    /// Where checkpoints go, if the run has a folder.
+    pub checkpoint: Option<&'a Path>,
+    pub stamp: &'a Stamp,
+    /// What earlier steps have learned, which a checkpoint must keep too.
+    pub learned: Vec<&'a Matrix>,
+    /// The tokens that those steps have read.
+    pub work_before: u64,
     pub cluster: &'a Cluster,
     pub control: &'a Control<'a>,
+}
+
+/// What a pass has done so far.
+pub struct Partial {
+    /// This rank's sums, for each source.
+    sums: Vec<Sums>,
+    /// For each block, 1 if any rank has done it.
+    pub done: Vec<u8>,
+}
+
+impl Partial {
+    pub fn new(pass: &Pass) -> Self {
+        Self {
+            sums: pass.sources.iter().map(|source| source.sums()).collect(),
+            done: vec![0; pass.stage.blocks.count()],
+        }
+    }
 }
 
 /// The blocks of a shard, which threads take in order and always finish.
@@ -56,7 +77,7 @@ impl Queue {
 
 /// What is to be done after a stretch, if blocks are left.
 #[derive(PartialEq)]
-enum Then {
+enum NextAction {
     DealAgain,
     Save,
     SaveAndPause,
@@ -69,84 +90,105 @@ impl Pass<'_> {
         }
     }
 
-    fn tokens(&self, done: &[u8]) -> u64 {
-        (0..done.len()).filter(|&block| done[block] != 0).map(|block| self.blocks.tokens(block)).sum()
+    /// The tokens that have been read once these blocks are `done`.
+    pub fn work_done(&self, done: &[u8]) -> u64 {
+        let blocks = (0..done.len()).filter(|&block| done[block] != 0);
+        self.work_before + blocks.map(|block| self.stage.blocks.tokens(block)).sum::<u64>()
     }
 
-    /// The sums of each source over the whole corpus, on every rank.
-    pub fn run(&self, times: &mut Times) -> Result<Vec<Sums>> {
-        let mut sums = Vec::from_iter(self.sources.iter().map(|source| source.sums()));
-        let mut done = vec![0; self.blocks.count()];
-        if self.cluster.is_root() && self.checkpoint.exists() {
-            match self.resume(&mut sums, times) {
-                Ok(saved) => done = saved,
+    /// Takes up the checkpoint, if there is one of use.
+    pub fn resume(&self, partial: &mut Partial, times: &mut Times) {
+        if let Some(path) = self.checkpoint.filter(|path| self.cluster.is_root() && path.exists()) {
+            match self.read_checkpoint(path, &mut partial.sums, times) {
+                Ok(done) => partial.done = done,
                 Err(cause) => {
-                    self.tell(Event::CheckpointDropped(&cause.to_string()));
-                    sums.iter_mut().for_each(|sums| sums.cells_mut().fill(0));
+                    let part = if self.stamp.step == 0 { "level" } else { "step" };
+                    self.tell(Event::Note(format!(
+                        "warning: the checkpoint cannot be used, so its {part} starts again: {cause}"
+                    )));
+                    partial.sums.iter_mut().for_each(|sums| sums.cells_mut().fill(0));
                 }
             }
         }
-        self.cluster.broadcast(0, &mut done);
-        self.tell(Event::Started(self.stamp.level, self.tokens(&done)));
-        let mut saved = Instant::now();
-        loop {
-            let then = self.stretch(&mut sums, &mut done, saved, times)?;
-            let finished = !done.contains(&0);
-            if then == Then::DealAgain && !finished {
-                continue;
-            }
-            // Every rank needs the finished sums, but until then the root alone holds what is saved.
-            let reduce = if finished { Cluster::sum } else { Cluster::move_to_root };
-            timed(&mut times.reduce, || sums.iter_mut().for_each(|sums| reduce(self.cluster, sums.cells_mut())));
-            if finished {
-                return Ok(sums);
-            }
-            let (so_far, cells) = (*times, Vec::from_iter(sums.iter().map(Sums::cells)));
-            let save = || Checkpoint::write(self.checkpoint, &self.stamp, so_far, &done, &cells);
-            timed(&mut times.checkpoint, || self.cluster.on_root(save))?;
-            self.tell(Event::Saved);
-            if then == Then::SaveAndPause {
-                return Err(Error::Paused);
-            }
-            saved = Instant::now();
-        }
+        self.cluster.broadcast(0, &mut partial.done);
     }
 
-    /// Loads the checkpoint, and returns which blocks it holds.
-    fn resume(&self, sums: &mut [Sums], times: &mut Times) -> Result<Vec<u8>> {
-        let checkpoint = Checkpoint::open(self.checkpoint)?;
+    /// Loads the checkpoint's sums, and returns which blocks they hold.
+    fn read_checkpoint(&self, path: &Path, sums: &mut [Sums], times: &mut Times) -> Result<Vec<u8>> {
+        let checkpoint = Checkpoint::open(path)?;
         let done = checkpoint.done()?;
         if checkpoint.stamp.arithmetic != self.stamp.arithmetic {
             let cause =
                 "it was computed with other arithmetic (another version of hololex or FFTW, or another kind of CPU)";
-            return Err(Error::file(self.checkpoint, cause));
+            return Err(Error::file(path, cause));
         }
-        if checkpoint.stamp != self.stamp || done.len() != self.blocks.count() {
-            return Err(Error::file(self.checkpoint, "it belongs to another level or run"));
+        if checkpoint.stamp != *self.stamp || done.len() != self.stage.blocks.count() {
+            // Its step is not this one if its tables could not be read.
+            checkpoint.read_learned()?;
+            return Err(Error::file(path, "it belongs to another level or run"));
         }
-        checkpoint.read_sums(&mut Vec::from_iter(sums.iter_mut().map(Sums::cells_mut)))?;
+        checkpoint.read_sums(&mut sums.iter_mut().map(Sums::cells_mut).collect::<Vec<_>>())?;
         *times = Times { vectors: times.vectors + checkpoint.times.vectors, ..checkpoint.times };
         Ok(done)
     }
 
-    /// Learns until the level is done, a rank is idle or a checkpoint is due, and marks the blocks that any rank did.
-    fn stretch(&self, sums: &mut [Sums], done: &mut [u8], saved: Instant, times: &mut Times) -> Result<Then> {
-        let shard = shard(self.costs, done, self.cluster.rank(), self.cluster.size());
+    /// The sums of each source over the whole stage, on every rank. `saved` is when the last checkpoint was written.
+    pub fn run(&self, partial: Partial, saved: &mut Instant, times: &mut Times) -> Result<Vec<Sums>> {
+        let Partial { mut sums, mut done } = partial;
+        loop {
+            let next = self.stretch(&mut sums, &mut done, *saved, times)?;
+            if !done.contains(&0) {
+                timed(&mut times.reduce, || sums.iter_mut().for_each(|sums| self.cluster.sum(sums.cells_mut())));
+                return Ok(sums);
+            }
+            if next == NextAction::DealAgain {
+                self.tell(Event::Detail("a rank ran out of work, so the remaining blocks are dealt again".into()));
+                continue;
+            }
+            if let Some(path) = self.checkpoint {
+                self.save(path, &mut sums, &done, times)?;
+            }
+            if next == NextAction::SaveAndPause {
+                return Err(Error::Paused);
+            }
+            *saved = Instant::now();
+        }
+    }
+
+    /// Writes a checkpoint. From then on the root alone holds what is in it.
+    fn save(&self, path: &Path, sums: &mut [Sums], done: &[u8], times: &mut Times) -> Result<()> {
+        timed(&mut times.reduce, || sums.iter_mut().for_each(|sums| self.cluster.move_to_root(sums.cells_mut())));
+        let cells: Vec<&[i64]> = sums.iter().map(Sums::cells).collect();
+        let times_so_far = *times;
+        let write = || Checkpoint::write(path, self.stamp, times_so_far, &self.learned, done, &cells);
+        timed(&mut times.checkpoint, || self.cluster.on_root(write))?;
+        self.tell(Event::Detail("checkpoint saved".into()));
+        Ok(())
+    }
+
+    /// Learns until the stage is done, a rank is idle or a checkpoint is due, and marks the blocks that any rank did.
+    fn stretch(&self, sums: &mut [Sums], done: &mut [u8], saved: Instant, times: &mut Times) -> Result<NextAction> {
+        let Self { stage, sources, cluster, .. } = *self;
+        let shard = shard(&stage.survey.costs, done, cluster.rank(), cluster.size());
         let queue = Queue { shard, taken: 0.into(), tokens: 0.into(), stop: false.into() };
         let shared: Vec<_> = sums.iter_mut().map(Sums::share).collect();
-        let (corpus, blocks, sources) = (self.corpus, self.blocks, self.sources);
         let (sender, results) = mpsc::channel();
         let outcome = rayon::in_place_scope(|scope| {
-            let (queue, shared) = (&queue, &shared);
-            scope.spawn_broadcast(move |_, _| sender.send(learn(corpus, blocks, sources, shared, queue)).unwrap_or(()));
-            self.supervise(queue, &results, self.tokens(done), saved, times)
+            let queue = &queue;
+            let shared = &shared;
+            scope.spawn_broadcast(move |_, _| sender.send(learn(stage, sources, shared, queue)).unwrap_or(()));
+            self.supervise(queue, &results, self.work_done(done), saved, times)
         });
-        let then = self.cluster.agree(outcome)?;
+        let next = cluster.agree(outcome)?;
         let mut finished = vec![0; done.len()];
-        queue.shard.iter().take(queue.taken.into_inner()).for_each(|&block| finished[block] = 1);
-        self.cluster.sum(&mut finished);
-        done.iter_mut().zip(finished).for_each(|(done, finished)| *done |= finished as u8);
-        Ok(then)
+        for &block in queue.shard.iter().take(queue.taken.into_inner()) {
+            finished[block] = 1;
+        }
+        cluster.sum(&mut finished);
+        for (done, finished) in done.iter_mut().zip(finished) {
+            *done |= finished as u8;
+        }
+        Ok(next)
     }
 
     /// Meets the other ranks until all their threads have ended.
@@ -157,8 +199,10 @@ impl Pass<'_> {
         before: u64,
         saved: Instant,
         times: &mut Times,
-    ) -> Result<Then> {
-        let (start, mut outcome, mut ended) = (Instant::now(), Ok(()), None);
+    ) -> Result<NextAction> {
+        let start = Instant::now();
+        let mut outcome = Ok(());
+        let mut ended = None;
         loop {
             while ended.is_none() {
                 match results.recv_timeout(start.elapsed().min(self.control.checkpoint_every).clamp(TICKS.0, TICKS.1)) {
@@ -168,7 +212,8 @@ impl Pass<'_> {
                 }
             }
             let tokens = queue.tokens.load(Relaxed) as i64;
-            let (pause, due) = (self.control.pause.load(Relaxed), saved.elapsed() >= self.control.checkpoint_every);
+            let pause = self.control.pause.load(Relaxed);
+            let due = saved.elapsed() >= self.control.checkpoint_every;
             // Dealing again costs about a block's time, so it pays only if a rank has more than that ahead of it.
             let behind = queue.shard.len() > queue.taken.load(Relaxed) + 2 * rayon::current_num_threads();
             let mut all =
@@ -183,9 +228,9 @@ impl Pass<'_> {
                 times.compute += ended.as_secs_f64();
                 times.waiting += (start.elapsed() - ended).as_secs_f64();
                 return outcome.map(|()| match (pause, due) {
-                    (0, 0) => Then::DealAgain,
-                    (0, _) => Then::Save,
-                    _ => Then::SaveAndPause,
+                    (0, 0) => NextAction::DealAgain,
+                    (0, _) => NextAction::Save,
+                    _ => NextAction::SaveAndPause,
                 });
             }
         }
@@ -193,20 +238,14 @@ impl Pass<'_> {
 }
 
 /// One thread's work.
-fn learn(
-    corpus: &Corpus,
-    blocks: Blocks,
-    sources: &[Box<dyn Source + '_>],
-    sums: &[SharedSums],
-    queue: &Queue,
-) -> Result<()> {
+fn learn(stage: &Stage, sources: &[Box<dyn Source + '_>], sums: &[SharedSums], queue: &Queue) -> Result<()> {
     let mut learners =
         Vec::from_iter(sources.iter().zip(sums).map(|(source, sums)| (source.reach(), source.learner(), sums.adder())));
     while let Some(block) = queue.next() {
         for (reach, learn, adder) in &mut learners {
-            learn(&Block::read(corpus, blocks.range(block), *reach)?, adder);
+            learn(&stage.block(block, *reach)?, adder);
         }
-        queue.tokens.fetch_add(blocks.tokens(block), Relaxed);
+        queue.tokens.fetch_add(stage.blocks.tokens(block), Relaxed);
     }
     Ok(())
 }

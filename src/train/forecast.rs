@@ -1,18 +1,19 @@
 //! What a job will need: memory, disk and processor time.
 
-use std::path::Path;
 use std::time::Instant;
 
 use serde::Serialize;
 
 use super::Job;
+use super::job::Base;
 use super::probe::learn_block;
 use super::shards::Blocks;
 use crate::Result;
 use crate::algebra::Matrix;
-use crate::archive::{LevelNumber, level_path};
-use crate::corpus::{Token, Vocabulary, WordId};
+use crate::archive::LevelNumber;
+use crate::corpus::{Token, WordId};
 use crate::model::{Block, Sums};
+use crate::run::Layout;
 
 /// The memory of a rank beside its tables: the program, its libraries and MPI's buffers.
 const BASE_BYTES: u64 = 100 << 20;
@@ -24,7 +25,8 @@ const THREAD_BYTES: u64 = 16 << 20;
 const WORD_BYTES: u64 = 200;
 
 /// A timing takes this many stretches of the corpus, of this many tokens at most.
-const SAMPLES: (u64, u64) = (32, 1024);
+const SAMPLES: u64 = 32;
+const SAMPLE_TOKENS: u64 = 1024;
 
 /// What is left to do, and what it needs.
 #[derive(Clone, Debug, Serialize)]
@@ -33,6 +35,8 @@ pub struct Forecast {
     pub tokens: u64,
     /// The words of its vocabulary.
     pub words: usize,
+    /// The engine for order information, or `none`.
+    pub engine: String,
     /// The levels that the run has when it is complete.
     pub levels: Vec<LevelNumber>,
     /// Those of them that are not there yet.
@@ -50,53 +54,74 @@ pub struct Forecast {
 }
 
 impl Job {
-    fn words(&self) -> u64 {
-        self.header.vocabulary.len() as u64
-    }
-
     /// The bytes in a table of words × `width` floats.
     fn table_bytes(&self, width: usize) -> u64 {
-        self.words() * 4 * width as u64
+        4 * (self.words() * width) as u64
     }
 
     fn sums_bytes(&self) -> u64 {
         let width = self.engine().map_or(self.settings().dim.get(), |engine| engine.width());
-        self.rule().source_count() as u64 * self.words() * 8 * Sums::pitch(width) as u64
+        8 * (self.rule().source_count() * self.words() * Sums::pitch(width)) as u64
+    }
+
+    /// The bytes that the levels of a group keep from one step to the next.
+    fn learned_bytes(&self) -> u64 {
+        let has_one_step = self.growth().is_none() && self.group_size() * self.stages.ends.len() == 1;
+        let tables = if has_one_step { 0 } else { self.group_size() * self.rule().sum_count() };
+        tables as u64 * self.table_bytes(self.settings().dim.get())
     }
 
     /// The most memory that a rank with this many threads needs.
-    pub fn memory_bytes(&self, threads: usize) -> u64 {
-        let (dim, sources) = (self.settings().dim.get(), self.rule().source_count() as u64);
+    pub(super) fn memory_bytes(&self, threads: usize) -> u64 {
+        let dim = self.settings().dim.get();
         let table = self.table_bytes(dim);
         // Beside the environment and the sums are the spectra, and later the vectors that the sums stand for.
-        let learning =
-            table + self.sums_bytes() + self.engine().map_or(table, |engine| 2 * self.table_bytes(engine.width()));
-        let stacking = self
-            .from
-            .as_ref()
-            .map_or(0, |from| table + from.header.vocabulary.len() as u64 * (4 * dim as u64 + WORD_BYTES));
-        learning.max(stacking) + self.words() * WORD_BYTES + BASE_BYTES + threads as u64 * sources * THREAD_BYTES
+        let spectra = self.engine().map_or(table, |engine| 2 * self.table_bytes(engine.width()));
+        let centred = if self.levels().any(|level| self.centres_context(level)) { table } else { 0 };
+        let step = table + self.sums_bytes() + spectra + centred;
+        let learned = self.learned_bytes();
+        let learning = if learned == 0 { step } else { learned + table + step };
+        // A snapshot, and what is left after forgetting, are made from a copy.
+        let is_copied = !self.stages.snapshots.is_empty() || self.settings().forgotten;
+        let copying = if is_copied { 2 * learned + 5 * table } else { 0 };
+        let stacking = match &self.base {
+            Base::Stacked(from) => table + from.header.vocabulary.len() as u64 * (4 * dim as u64 + WORD_BYTES),
+            Base::Random | Base::Continued(_) => 0,
+        };
+        let threads = (threads * self.rule().source_count()) as u64 * THREAD_BYTES;
+        learning.max(copying).max(stacking) + self.words() as u64 * WORD_BYTES + BASE_BYTES + threads
     }
 
-    fn pending(&self, folder: &Path) -> impl Iterator<Item = LevelNumber> {
-        self.files().filter(|&level| !level_path(folder, level).exists())
+    /// The levels that are still to be written, to a folder with this layout or to none.
+    pub(super) fn pending(&self, layout: Option<&Layout>) -> Vec<LevelNumber> {
+        let is_missing = |level: LevelNumber| layout.is_none_or(|layout| !layout.level(level).exists());
+        let is_all_again = self.group_size() > 1 && self.levels().any(is_missing);
+        self.files().into_iter().filter(|&level| is_missing(level) || (is_all_again && level.0 > 0)).collect()
     }
 
-    /// The disk for the levels that `folder` lacks.
-    pub fn level_bytes(&self, folder: &Path) -> u64 {
+    /// The disk for these `levels`, and for the snapshots of them.
+    pub(super) fn level_bytes(&self, levels: &[LevelNumber]) -> u64 {
         let tables = |level| if level == LevelNumber(0) { 1 } else { self.rule().table_count() as u64 };
-        let size = |level| tables(level) * self.table_bytes(self.settings().dim.get()) + self.words() * WORD_BYTES / 4;
-        self.pending(folder).map(size).sum()
+        let word_bytes = |&level: &LevelNumber| tables(level) * 4 * self.settings().dim.get() as u64 + WORD_BYTES / 4;
+        // By Heaps' law, the words that a part of a text has grow about as the root of its length.
+        let snapshots = self.stages.snapshots.iter().map(|&(_, end)| match self.growth() {
+            Some(_) => 1.0,
+            None => (end as f64 / self.corpus.len() as f64).sqrt(),
+        });
+        let words = self.words() as f64 * (1.0 + snapshots.sum::<f64>());
+        words as u64 * levels.iter().map(word_bytes).sum::<u64>()
     }
 
     /// The seconds that one thread takes for a level, from a moment's training on samples of the corpus.
     fn time_level(&self) -> Result<f64> {
-        let blocks = Blocks::new(&self.corpus, self.rule());
-        let (len, size) = (self.corpus.len(), SAMPLES.1.min(blocks.tokens(0).div_ceil(SAMPLES.0)));
+        let blocks = Blocks::new(0..self.corpus.len(), self.rule());
+        let len = self.corpus.len();
+        let size = SAMPLE_TOKENS.min(blocks.tokens(0).div_ceil(SAMPLES));
         // The samples' own words are numbered afresh, which keeps the tables small.
-        let (mut tokens, mut rows) = (Vec::new(), rustc_hash::FxHashMap::default());
+        let mut tokens = Vec::new();
+        let mut rows = rustc_hash::FxHashMap::default();
         let mut words = Vec::new();
-        for start in (0..len).step_by(len.div_ceil(SAMPLES.0) as usize) {
+        for start in (0..len).step_by(len.div_ceil(SAMPLES) as usize) {
             for token in self.corpus.tokens(start..len.min(start + size))?.iter() {
                 let row = *rows.entry(token.word()).or_insert_with(|| {
                     words.push(token.word());
@@ -105,34 +130,31 @@ impl Job {
                 tokens.push(Token::new(row, token.ends_sentence()));
             }
         }
-        let all = &self.header.vocabulary;
-        let vocabulary = Vocabulary::new(
-            words.iter().map(|&id| all.word(id).into()).collect(),
-            words.iter().map(|&id| all.count(id)).collect(),
-        );
+        let vocabulary = self.corpus.vocabulary().select(&words);
         let environment = Matrix::from_fn(words.len(), self.settings().dim.get(), |row, out| {
             self.rule().environment(&self.header.basis, &vocabulary.words()[row], None, out);
         });
-        let (sources, block) =
-            (self.rule().sources(self.engine(), &vocabulary, &environment), Block::new(&tokens, 0..tokens.len()));
+        let sources = self.rule().sources(self.engine(), &vocabulary, &environment);
+        let block = Block::new(&tokens, 0..tokens.len());
         let start = Instant::now();
         sources.iter().for_each(|source| drop(learn_block(&**source, &block)));
         Ok(start.elapsed().as_secs_f64() * len as f64 / tokens.len() as f64)
     }
 
-    /// What is left to do in `folder`, for ranks with this many threads.
-    pub fn forecast(&self, folder: &Path, threads: usize) -> Result<Forecast> {
-        let pending: Vec<_> = self.pending(folder).collect();
+    /// What the `pending` levels need, on ranks with this many threads.
+    pub(super) fn forecast(&self, pending: Vec<LevelNumber>, threads: usize) -> Result<Forecast> {
         let trained = pending.iter().filter(|&&level| level != LevelNumber(0)).count();
         let core_hours_per_level = self.time_level()? / 3600.0;
+        let checkpoint_bytes = self.sums_bytes() + self.learned_bytes();
         Ok(Forecast {
             tokens: self.corpus.len(),
-            words: self.header.vocabulary.len(),
-            levels: self.files().collect(),
-            pending,
+            words: self.words(),
+            engine: self.settings().engine.clone(),
+            levels: self.files(),
             memory_bytes: self.memory_bytes(threads),
-            disk_bytes: self.level_bytes(folder) + if trained > 0 { 2 * self.sums_bytes() } else { 0 },
-            checkpoint_bytes: self.sums_bytes(),
+            disk_bytes: self.level_bytes(&pending) + if trained > 0 { 2 * checkpoint_bytes } else { 0 },
+            pending,
+            checkpoint_bytes,
             core_hours_per_level,
             core_hours: core_hours_per_level * trained as f64,
         })

@@ -1,91 +1,71 @@
 //! A request to train, checked against its corpus.
 
-use std::path::PathBuf;
+use std::ops::RangeInclusive;
+use std::path::Path;
 
-use crate::algebra::{Basis, Dim};
-use crate::archive::{Header, Level, LevelNumber, Settings};
-use crate::corpus::Corpus;
-use crate::engine::{Choice, Engine};
-use crate::model::{self, Kind, Model, Rule};
+use serde_json::json;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Request;
+use super::growth::Growth;
+use super::learning::with_counts;
+use super::stages::Stages;
+use crate::algebra::Basis;
+use crate::archive::{Header, History, Level, LevelNumber, Settings, Text};
+use crate::corpus::{Corpus, WordId};
+use crate::engine::Engine;
+use crate::model::{Model, Rule, StopWords};
+use crate::run::Identity;
 use crate::{Error, Result};
 
-/// The most levels in one run.
-const MAX_LEVELS: u32 = 1000;
-
-/// What to train. `None` stands for the default.
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    /// The model and its settings.
-    pub model: model::Options,
-    /// How many levels: 4 for HHM from level 0, and otherwise 1.
-    pub levels: Option<u32>,
-    /// The dimension: that of `from`, or else the model's usual one.
-    pub dim: Option<usize>,
-    /// The seed: that of `from`, or else 0.
-    pub seed: Option<u64>,
-    /// A level file to stack on, in place of level 0.
-    pub from: Option<PathBuf>,
-    /// The engine for order information.
-    pub engine: Choice,
+/// What a job's first trained level stands on.
+pub(super) enum Base {
+    /// Level 0.
+    Random,
+    /// A level of another run.
+    Stacked(Level),
+    /// The sums of a finished run.
+    Continued(Box<Growth>),
 }
 
 /// All that a run computes with.
 pub struct Job {
     pub(super) corpus: Corpus,
-    pub(super) engine: Option<Engine>,
-    pub(super) from: Option<Level>,
-    /// What the run's levels have in common. Its level is the one that the run starts from.
+    pub(super) base: Base,
+    /// What the run's levels have in common while they learn. Its level is the one below the first that is trained.
     pub(super) header: Header,
+    pub(super) engine: Option<Engine>,
+    pub(super) stages: Stages,
     pub(super) levels: u32,
+    together: bool,
 }
 
 impl Job {
-    /// Checks `request`.
-    pub fn new(corpus: Corpus, request: &Request) -> Result<Self> {
-        let from = request.from.as_ref().map(Level::open).transpose()?;
-        let (below, kind) = (from.as_ref().map(|from| &from.header), request.model.kind);
-        let levels = request.levels.unwrap_or(if kind == Kind::Hhm && from.is_none() { 4 } else { 1 });
-        if !(1..=MAX_LEVELS).contains(&levels) {
-            return Err(Error::invalid(format!("--levels must be from 1 to {MAX_LEVELS}, not {levels}")));
-        }
-        if kind != Kind::Hhm && levels > 1 {
-            return Err(Error::invalid(format!("--model {kind} has one level; stack more on it with --from")));
-        }
-        if kind == Kind::Ri && from.is_some() {
-            return Err(Error::invalid("--model ri starts from its own index vectors, so it takes no --from"));
-        }
-        let inherited = below.map(|below| below.settings.dim.get());
-        let dim = Dim::new(request.dim.or(inherited).unwrap_or(request.model.default_dim()))?;
-        let seed = request.seed.or(below.map(|below| below.settings.seed)).unwrap_or(0);
-        let model = request.model.model(seed, dim, corpus.vocabulary())?;
-        let basis = match below {
-            Some(below) if below.settings.model != Model::Imported => below.basis.clone(),
-            _ => Basis::new(seed, dim),
+    /// Holds a request that has passed [`Request::check`] against its corpus, which has this `name`.
+    pub(super) fn new(corpus: Corpus, name: String, request: &Request) -> Result<Self> {
+        let text = Text { name, digest: corpus.digest().into(), tokens: corpus.len(), forgotten: request.forget };
+        let (base, mut header) = match (&request.continued, &request.from) {
+            (Some(run), _) => {
+                let (growth, header) = Growth::new(run, request, &corpus, text)?;
+                (Base::Continued(Box::new(growth)), header)
+            }
+            (None, Some(from)) => (Base::Stacked(from.clone()), first_header(&corpus, request, text)?),
+            (None, None) => (Base::Random, first_header(&corpus, request, text)?),
         };
-        let mut settings = Settings::new(model, dim, seed, corpus.rules());
-        settings.corpus_digest = corpus.digest().into();
-        if let Some(from) = &from {
-            let below = &from.header;
-            if below.settings.dim != dim {
-                let cause = format!("its dimension is {}, but --dim is {}", below.settings.dim.get(), dim.get());
-                return Err(Error::file(from.path(), cause));
-            }
-            if !corpus.vocabulary().words().iter().any(|word| below.vocabulary.id(word).is_some()) {
-                return Err(Error::file(from.path(), "it has none of the corpus's words"));
-            }
-            settings.level = below.settings.level;
-            settings.from_digest = Some(from.memory_digest().into());
-        }
-        let engine = settings.model.ngrams().map(|_| Engine::new(request.engine, &basis)).transpose()?;
+        let settings = &mut header.settings;
+        let engine = settings.model.ngrams().map(|_| Engine::new(request.engine, &header.basis)).transpose()?;
         if let Some(engine) = &engine {
             settings.engine = engine.name().into();
         }
-        let header = Header { settings, vocabulary: corpus.vocabulary().clone(), basis };
-        Ok(Self { corpus, engine, from, header, levels })
-    }
-
-    pub(super) fn rule(&self) -> Rule<'_> {
-        Rule::of(self.settings()).expect("a job's model can be trained")
+        let read_before = match &base {
+            Base::Continued(growth) => growth.counts_before.iter().sum(),
+            Base::Random | Base::Stacked(_) => 0,
+        };
+        let stages = Stages::new(&corpus, read_before, request.online, &request.snapshots)?;
+        settings.corpus_digest = corpus.digest().into();
+        settings.stages = stages.describe(corpus.len());
+        let levels = request.level_count();
+        Ok(Self { corpus, base, header, engine, stages, levels, together: request.learns_levels_together() })
     }
 
     /// The corpus.
@@ -98,6 +78,11 @@ impl Job {
         &self.header.settings
     }
 
+    /// The number of words in the vocabulary.
+    pub fn words(&self) -> usize {
+        self.header.vocabulary.len()
+    }
+
     /// The engine, if the model needs one.
     pub fn engine(&self) -> Option<&Engine> {
         self.engine.as_ref()
@@ -105,12 +90,105 @@ impl Job {
 
     /// The levels that it trains, lowest first.
     pub fn levels(&self) -> impl Iterator<Item = LevelNumber> + use<> {
-        let start = self.header.settings.level.0;
+        let start = self.settings().level.0;
         (start + 1..=start + self.levels).map(LevelNumber)
     }
 
-    /// The levels that it writes: those that it trains, and level 0 unless it stacks on a file.
-    pub fn files(&self) -> impl Iterator<Item = LevelNumber> + use<> {
-        self.from.is_none().then_some(LevelNumber(0)).into_iter().chain(self.levels())
+    /// The levels that it writes: those that it trains, and level 0 unless it stands on another run's level.
+    pub(super) fn files(&self) -> Vec<LevelNumber> {
+        let has_level_0 = self.settings().from_digest.is_none();
+        has_level_0.then_some(LevelNumber(0)).into_iter().chain(self.levels()).collect()
     }
+
+    /// The levels that it trains, in the groups that learn together.
+    pub(super) fn groups(&self) -> Vec<RangeInclusive<LevelNumber>> {
+        let levels: Vec<_> = self.levels().collect();
+        levels.chunks(self.group_size()).map(|group| group[0]..=group[group.len() - 1]).collect()
+    }
+
+    pub(super) fn group_size(&self) -> usize {
+        if self.together { self.levels as usize } else { 1 }
+    }
+
+    pub(super) fn growth(&self) -> Option<&Growth> {
+        match &self.base {
+            Base::Continued(growth) => Some(growth),
+            Base::Random | Base::Stacked(_) => None,
+        }
+    }
+
+    /// The files of other levels that it reads.
+    pub(super) fn needed_files(&self) -> Vec<&Path> {
+        match &self.base {
+            Base::Random => Vec::new(),
+            Base::Stacked(from) => vec![from.path()],
+            Base::Continued(growth) => growth.levels.iter().map(Level::path).collect(),
+        }
+    }
+
+    /// The header of the finished levels, with the job's row for each of their words if they lack some of the job's.
+    pub(super) fn final_header(&self) -> (Header, Option<Vec<WordId>>) {
+        match self.growth().filter(|growth| growth.forget) {
+            Some(growth) => {
+                let (header, rows) = with_counts(&self.header, self.header.vocabulary.counts(), &growth.counts_before);
+                (header, Some(rows))
+            }
+            None => (self.header.clone(), None),
+        }
+    }
+
+    /// What all the finished levels share.
+    pub(super) fn identity(&self) -> Identity {
+        Identity::of(&self.final_header().0.settings)
+    }
+
+    pub(super) fn rule(&self) -> Rule<'_> {
+        Rule::of(self.settings()).expect("a job's model can be trained")
+    }
+
+    /// Whether `level` takes the mean context out of what its tokens add. Level 1 needs no such care, since the random
+    /// vectors below it have next to no mean. A level that is continued keeps the rule that it was trained by.
+    pub(super) fn centres_context(&self, level: LevelNumber) -> bool {
+        match self.growth().and_then(|growth| growth.level(level)) {
+            Some(old) => old.header.settings.model.context().is_some_and(|context| context.centred),
+            None => self.settings().model.context().is_some() && level > LevelNumber(1),
+        }
+    }
+
+    /// A digest of the settings, the corpus and the level below.
+    pub(super) fn digest(&self, level: LevelNumber, below_digest: &str) -> String {
+        let mut parts = vec![json!(Identity::of(self.settings())), json!(below_digest)];
+        if self.centres_context(level) {
+            parts.push(json!("centred"));
+        }
+        if self.together {
+            parts.push(json!(self.levels));
+        }
+        format!("{:032x}", xxh3_128(json!(parts).to_string().as_bytes()))
+    }
+}
+
+/// The header of a run that continues none.
+fn first_header(corpus: &Corpus, request: &Request, text: Text) -> Result<Header> {
+    let vocabulary = corpus.vocabulary().clone();
+    let below = request.from.as_ref().map(|from| &from.header);
+    let dim = request.dimension()?;
+    let seed = request.seed.or(below.map(|below| below.settings.seed)).unwrap_or(0);
+    let mut options = request.model.clone();
+    if let Some(StopWords::Listed(entries)) = &options.stop_words {
+        options.stop_words = Some(StopWords::spelled(entries.iter().map(String::as_str), corpus.rules()));
+    }
+    let mut settings = Settings::new(options.model(seed, dim, &vocabulary)?, dim, seed, corpus.rules());
+    if let Some(from) = &request.from {
+        if !vocabulary.words().iter().any(|word| from.header.vocabulary.id(word).is_some()) {
+            return Err(Error::file(from.path(), "it has none of the corpus's words"));
+        }
+        settings.level = from.header.settings.level;
+        settings.from_digest = Some(from.memory_digest().into());
+    }
+    let basis = match below {
+        Some(below) if below.settings.model != Model::Imported => below.basis.clone(),
+        _ => Basis::new(seed, dim),
+    };
+    Ok(Header { history: History::of_one(text, &vocabulary), settings, vocabulary, basis })
 }

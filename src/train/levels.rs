@@ -1,191 +1,232 @@
-//! The climb from level to level: keep those that are finished, and train and write the others.
+//! The climb from level to level: keep those that are finished, and train and store the others.
 
 use std::io::ErrorKind;
-use std::path::Path;
-use std::sync::atomic::AtomicUsize;
+use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::accumulate::{Pass, timed};
-use super::folder::{checkpoint_path, record_times, remove_if_there};
-use super::shards::Blocks;
+use super::accumulate::timed;
+use super::job::Base;
+use super::learning::Learning;
+use super::request::FROM;
 use super::{Control, Event, Job};
 use crate::algebra::Matrix;
-use crate::archive::{Header, Level, LevelNumber, Stamp, Tables, Times, level_path};
+use crate::archive::{Header, Level, LevelNumber, Times};
 use crate::cluster::Cluster;
+use crate::run::{Claim, Identity, Layout, Run};
 use crate::{Error, Result};
 
-/// The vectors that the next level is built from.
+/// The level that the next one is built on.
+#[derive(Default)]
 struct Below {
-    /// Their digest.
     digest: String,
-    /// The vectors themselves, if this process has just made them. Otherwise they are in a file.
-    memory: Option<Level>,
+    /// The level itself, if every rank has just made it. Otherwise it is in a file.
+    level: Option<Level>,
 }
 
-struct Run<'a> {
-    job: &'a Job,
-    folder: &'a Path,
-    cluster: &'a Cluster,
-    control: &'a Control<'a>,
-    blocks: Blocks,
-    costs: Vec<i64>,
-    arithmetic: String,
+/// A job at work.
+pub struct Trainer<'a> {
+    pub job: &'a Job,
+    pub cluster: &'a Cluster,
+    pub control: &'a Control<'a>,
+    /// The root's right to the folder, if the run has one.
+    pub claim: Option<&'a Claim>,
+    /// The fingerprint of the ranks' arithmetic.
+    pub arithmetic: String,
+    /// How much each word counts in its neighbours' memories.
+    pub weights: Vec<f32>,
 }
 
-impl Job {
-    /// Trains the levels that `folder` lacks. The root must hold the [`Folder`](super::Folder), and have had it adopt
-    /// this job. It fails on all ranks or on none.
-    pub fn run(&self, folder: &Path, cluster: &Cluster, control: &Control) -> Result<()> {
-        let arithmetic = self.agree_on_arithmetic(cluster)?;
-        let blocks = Blocks::new(&self.corpus, self.rule());
-        let survey = blocks.survey(&self.corpus, self.settings().model.window(), cluster)?;
-        let run = Run { job: self, folder, cluster, control, blocks, costs: survey.costs, arithmetic };
-        if survey.long_sentences > 0 && self.rule().ngrams().is_some() {
-            run.tell(Event::LongSentences(survey.long_sentences));
+impl<'a> Trainer<'a> {
+    pub fn new(job: &'a Job, cluster: &'a Cluster, control: &'a Control, claim: Option<&'a Claim>) -> Result<Self> {
+        let arithmetic = job.agree_on_arithmetic(cluster)?;
+        let weights = job.header.history.weights.clone().unwrap_or_else(|| job.rule().weights(&job.header.vocabulary));
+        Ok(Self { job, cluster, control, claim, arithmetic, weights })
+    }
+
+    pub fn tell(&self, event: Event) {
+        if self.cluster.is_root() {
+            (self.control.listener)(event);
         }
-        run.climb().map_err(|fault| match &fault {
+    }
+
+    pub fn layout(&self) -> Option<Layout> {
+        self.control.folder.as_ref().map(Layout::new)
+    }
+
+    /// Trains the levels that the run lacks. It fails on all ranks or on none.
+    pub fn run(&self) -> Result<Run> {
+        let in_memory = self.climb().map_err(|fault| match &fault {
             Error::Io { source, .. } if matches!(source.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => {
                 let advice =
                     "make room and run the same command again: finished levels and the last checkpoint are kept";
                 Error::Many(vec![fault, Error::invalid(advice)])
             }
             _ => fault,
+        })?;
+        self.cluster.agree(match self.claim {
+            Some(claim) => Run::just_trained(claim, &self.job.files()),
+            None => Run::new(in_memory),
         })
     }
-}
 
-impl Run<'_> {
-    fn climb(&self) -> Result<()> {
-        let digest = self.job.from.as_ref().map_or("", Level::memory_digest).into();
-        let (mut below, mut trained) = (Below { digest, memory: None }, false);
-        for level in self.job.files() {
-            below = match self.cluster.on_root(|| self.finished(level, &below.digest))? {
-                Some(digest) => Below { digest, memory: None },
-                None if level == LevelNumber(0) => self.first_level()?,
-                // Between levels a pause needs no checkpoint. But each start gains some ground, however soon it is asked.
-                None if trained && self.cluster.gather(&self.control.pause.load(Relaxed)).contains(&true) => {
-                    return Err(Error::Paused);
-                }
+    /// Returns the levels, if the run has no folder.
+    fn climb(&self) -> Result<Vec<Level>> {
+        let job = self.job;
+        let mut in_memory = Vec::new();
+        let mut below = Below { digest: job.settings().from_digest.clone().unwrap_or_default(), level: None };
+        if job.files().contains(&LevelNumber(0)) {
+            below = match self.finished(&(LevelNumber(0)..=LevelNumber(0)), "")? {
+                Some(digest) => Below { digest, level: None },
                 None => {
-                    trained = true;
-                    self.train(level, below)?
+                    let mut times = Times::default();
+                    let level = timed(&mut times.vectors, || self.level_0(&self.job.final_header().0));
+                    self.store(level, times, &mut in_memory)?
                 }
             };
         }
-        Ok(())
-    }
-
-    fn tell(&self, event: Event) {
-        if self.cluster.is_root() {
-            (self.control.listener)(event);
-        }
-    }
-
-    /// The digest of `level`, if the folder has it. It must be intact, and built on the level below.
-    fn finished(&self, level: LevelNumber, below_digest: &str) -> Result<Option<String>> {
-        let path = level_path(self.folder, level);
-        if !path.exists() {
-            return Ok(None);
-        }
-        let verify = || {
-            let file = Level::open(&path)?;
-            self.job.check_level(&file)?;
-            file.check()?;
-            if file.header.settings.below_digest != below_digest {
-                return Err(Error::file(&path, "it was not built on the level below it"));
+        let mut has_trained = false;
+        for group in job.groups() {
+            if let Some(digest) = self.finished(&group, &below.digest)? {
+                below = Below { digest, level: None };
+                continue;
             }
-            Ok(file.memory_digest().to_owned())
+            // Between levels a pause needs no checkpoint. But each start gains some ground, however soon it is asked.
+            if has_trained && self.cluster.gather(&self.control.pause.load(Relaxed)).contains(&true) {
+                return Err(Error::Paused);
+            }
+            has_trained = true;
+            below = self.train(&group, below, &mut in_memory)?;
+        }
+        Ok(in_memory)
+    }
+
+    /// The digest of the last of these levels, if the folder has them all.
+    fn finished(&self, levels: &RangeInclusive<LevelNumber>, below_digest: &str) -> Result<Option<String>> {
+        self.cluster.on_root(|| {
+            let numbers = (levels.start().0..=levels.end().0).map(LevelNumber);
+            let has_all = |claim: &&Claim| numbers.clone().all(|level| claim.layout().level(level).exists());
+            let Some(claim) = self.claim.filter(has_all) else { return Ok(None) };
+            let mut digest = below_digest.to_owned();
+            for level in numbers.clone() {
+                digest = self.verify(claim.layout(), level, &digest)?;
+                self.tell(Event::Note(format!("level {level}: finished before, and verified")));
+            }
+            // A job that died just after writing the levels has left their checkpoint.
+            claim.drop_checkpoint(*levels.start())?;
+            Ok(Some(digest))
+        })
+    }
+
+    /// The digest of a level in the folder, which must be intact, and just what this job would make.
+    fn verify(&self, layout: &Layout, number: LevelNumber, below_digest: &str) -> Result<String> {
+        let path = layout.level(number);
+        let advised = |fault: Error| {
+            Error::Many(vec![
+                fault,
+                Error::invalid("remove that file and run the same command again: the other levels are kept"),
+            ])
         };
-        let advice = Error::invalid("remove that file and run the same command again: the other levels are kept");
-        let digest = verify().map_err(|fault| Error::Many(vec![fault, advice]))?;
-        // A job that died just after writing the level has left its checkpoint.
-        self.drop_checkpoint(level)?;
-        self.tell(Event::Kept(level));
-        Ok(Some(digest))
+        let level = Level::open(&path).and_then(|level| level.check().map(|()| level)).map_err(advised)?;
+        let settings = &level.header.settings;
+        if let Some(clash) = Identity::of(settings).differences(&self.job.identity()) {
+            return Err(advised(Error::file(&path, format!("it belongs to another run ({clash})"))));
+        }
+        if settings.below_digest != below_digest {
+            return Err(advised(Error::file(&path, "it was not built on the level below it")));
+        }
+        if settings.model.context().is_some_and(|context| context.centred != self.job.centres_context(number)) {
+            let cause = "it was trained without taking out the mean context, as is now done above level 1";
+            let advice =
+                "train into another folder, or remove the levels from this one up and run the same command again";
+            return Err(Error::file(&path, format!("{cause}; {advice}")));
+        }
+        Ok(level.memory_digest().into())
     }
 
-    fn drop_checkpoint(&self, level: LevelNumber) -> Result<()> {
-        remove_if_there(&checkpoint_path(self.folder, level))
+    pub(super) fn level_0(&self, header: &Header) -> Result<Level> {
+        let rule = self.job.rule();
+        let words = header.vocabulary.words();
+        let memory =
+            Matrix::from_fn(words.len(), header.settings.dim.get(), |row, out| rule.first_vector(&words[row], out));
+        let mut header = header.clone();
+        header.settings.below_digest.clear();
+        Level::new(header, memory)
     }
 
-    fn first_level(&self) -> Result<Below> {
-        let Job { header, .. } = self.job;
-        let model = self.job.rule();
-        let (words, mut times) = (header.vocabulary.words(), Times::default());
-        let memory = timed(&mut times.vectors, || {
-            Matrix::from_fn(words.len(), header.settings.dim.get(), |row, out| model.first_vector(&words[row], out))
-        });
-        self.write(LevelNumber(0), String::new(), memory.into(), times)
+    fn train(&self, levels: &RangeInclusive<LevelNumber>, below: Below, in_memory: &mut Vec<Level>) -> Result<Below> {
+        let first = *levels.start();
+        if self.job.centres_context(*levels.end()) && first <= self.job.settings().level.next().max(LevelNumber(2)) {
+            self.tell(Event::Note("above level 1, the corpus's mean context is taken out of what a token adds".into()));
+        }
+        let mut times = Times::default();
+        let environment = timed(&mut times.vectors, || self.environment(first, below.level))?;
+        let mut learning =
+            self.cluster.agree(timed(&mut times.vectors, || Learning::new(self.job, levels, environment)))?;
+        self.learn(&mut learning, &below.digest, &mut times)?;
+
+        let mut made = match self.job.final_header() {
+            (header, None) => learning.into_levels(header),
+            (header, Some(rows)) => learning.to_levels(header, &rows),
+        };
+        let mut below = Below { digest: below.digest, level: None };
+        // The first level of the group gets the time of all their learning.
+        while let Some(level) = timed(&mut times.vectors, || made.next(&below.digest)) {
+            below = self.store(level, std::mem::take(&mut times), in_memory)?;
+        }
+        self.cluster.on_root(|| self.claim.map_or(Ok(()), |claim| claim.drop_checkpoint(first)))?;
+        Ok(below)
     }
 
     /// The environment vectors of `level`. If the vectors below are in a file, the root reads it for all.
     fn environment(&self, level: LevelNumber, below: Option<Level>) -> Result<Matrix> {
-        let Job { header, from, .. } = self.job;
-        let model = self.job.rule();
-        let (words, dim) = (header.vocabulary.words(), header.settings.dim.get());
-        let new_words = AtomicUsize::new(0);
-        let link = |memory: &Matrix, row_of: &(dyn Fn(usize) -> Option<usize> + Sync)| {
-            Matrix::from_fn(words.len(), dim, |word, out| {
-                if !model.environment(&header.basis, &words[word], row_of(word).map(|row| memory.row(row)), out) {
-                    new_words.fetch_add(1, Relaxed);
-                }
-            })
+        let Job { header, base, .. } = self.job;
+        let rule = self.job.rule();
+        let words = header.vocabulary.words();
+        let link = |below: &Level| {
+            let below = below.in_memory("memory").expect("a level that was just made");
+            rule.link(header, |row| Some(below.row(row))).0
         };
-        if let Some(memory) = below.as_ref().and_then(|below| below.in_memory("memory")) {
-            return Ok(link(memory, &Some));
+        if let Some(below) = below.filter(|_| self.job.growth().is_none()) {
+            return Ok(link(&below));
         }
-        let read = || match from.as_ref().filter(|_| level == header.settings.level.next()) {
-            Some(from) => {
-                let vocabulary = &from.header.vocabulary;
-                let environment = link(&from.memory()?, &|word| vocabulary.id(&words[word]).map(|id| id.index()));
-                self.tell(Event::NewWords(new_words.load(Relaxed)));
+        let read = || match base {
+            Base::Continued(growth) => growth.table(&growth.levels[0], "environment", |row, out| {
+                rule.environment(&header.basis, &words[row], None, out);
+            }),
+            Base::Stacked(from) if level == header.settings.level.next() => {
+                let memory = from.memory()?;
+                let row_of = |row: usize| from.header.vocabulary.id(&words[row]);
+                let (environment, lacking) = rule.link(header, |row| Some(memory.row(row_of(row)?.index())));
+                let note = format!("{lacking} words have no vector in the {FROM} file, and get their level-0 vectors");
+                self.tell(Event::Note(note));
                 Ok(environment)
             }
-            None => Ok(link(&Level::open(level_path(self.folder, LevelNumber(level.0 - 1)))?.memory()?, &Some)),
+            Base::Stacked(_) | Base::Random => {
+                let layout = self.layout().expect("a level that is not in memory is in the folder");
+                let memory = Level::open_lazily(&layout.level(LevelNumber(level.0 - 1)))?.memory()?;
+                Ok(rule.link(header, |row| Some(memory.row(row))).0)
+            }
         };
-        let environment = if self.cluster.is_root() { read() } else { Ok(Matrix::zeros(words.len(), dim)) };
-        let mut environment = self.cluster.agree(environment)?;
+        let zeros = || Matrix::zeros(words.len(), header.settings.dim.get());
+        let mut environment = self.cluster.agree(if self.cluster.is_root() { read() } else { Ok(zeros()) })?;
         self.cluster.broadcast(0, environment.values_mut());
         Ok(environment)
     }
 
-    fn train(&self, level: LevelNumber, below: Below) -> Result<Below> {
-        let Self { job, cluster, control, blocks, .. } = *self;
-        let (vocabulary, mut times) = (&job.header.vocabulary, Times::default());
-        let environment = timed(&mut times.vectors, || self.environment(level, below.memory))?;
-        let sources = timed(&mut times.vectors, || job.rule().sources(job.engine(), vocabulary, &environment));
-        let stamp = Stamp { level, run_digest: job.digest(&below.digest), arithmetic: self.arithmetic.clone() };
-        let (corpus, checkpoint) = (&job.corpus, &checkpoint_path(self.folder, level));
-        let pass = Pass { corpus, blocks, costs: &self.costs, sources: &sources, checkpoint, stamp, cluster, control };
-        let sums = pass.run(&mut times)?;
-        if let Some(row) = sums.iter().find_map(|sums| sums.first_overflow()) {
-            let (word, advice) = (&vocabulary.words()[row], "use a larger --dim, or a smaller --window");
-            return Err(Error::invalid(format!(
-                "at level {level}, the sums of {word:?} overflow or are not finite; {advice}"
-            )));
-        }
-        // Every rank makes the memory vectors, so that none waits for the next level's input.
-        let found = timed(&mut times.vectors, || {
-            sources.into_iter().zip(sums).map(|(source, sums)| source.finish(sums)).collect()
-        });
-        let tables = timed(&mut times.vectors, || job.rule().tables(environment, found));
-        self.write(level, below.digest, tables, times)
-    }
-
-    fn write(&self, level: LevelNumber, below_digest: String, tables: Tables, mut times: Times) -> Result<Below> {
-        let mut header: Header = self.job.header.clone();
-        header.settings.level = level;
-        header.settings.below_digest = below_digest;
-        let made = self.cluster.agree(Level::new(header, tables))?;
+    /// Writes a level that every rank has made, or adds it to those `in_memory`.
+    fn store(&self, level: Result<Level>, mut times: Times, in_memory: &mut Vec<Level>) -> Result<Below> {
+        let level = self.cluster.agree(level)?;
+        let number = level.header.settings.level;
         self.cluster.on_root(|| {
-            let path = level_path(self.folder, level);
-            self.job.check_still_owns(self.folder)?;
-            timed(&mut times.write, || made.save(&path))?;
-            self.drop_checkpoint(level)?;
-            record_times(self.folder, level, self.cluster.size(), times)?;
-            self.tell(Event::Finished(&path, times));
+            let Some(claim) = self.claim else { return Ok(()) };
+            timed(&mut times.write, || claim.save(&level))?;
+            claim.record_times(number, self.cluster.size(), times)?;
+            self.tell(Event::Finished(&claim.layout().level(number), times));
             Ok(())
         })?;
-        Ok(Below { digest: made.memory_digest().into(), memory: Some(made) })
+        if self.control.folder.is_none() {
+            in_memory.push(level.clone());
+        }
+        Ok(Below { digest: level.memory_digest().into(), level: Some(level) })
     }
 }

@@ -41,7 +41,7 @@ impl Job {
 
     /// The fingerprint, once all ranks are known to have the same one, and the same job.
     pub(super) fn agree_on_arithmetic(&self, cluster: &Cluster) -> Result<String> {
-        let mut all = cluster.gather(&(self.probe(), self.digest(""), self.levels));
+        let mut all = cluster.gather(&(self.probe(), self.digest(self.settings().level, ""), self.levels));
         let differs = |rank: usize, what: &str| Err(Error::invalid(format!("rank {rank} and rank 0 {what}")));
         if let Some(rank) = all.iter().position(|own| (&own.1, own.2) != (&all[0].1, all[0].2)) {
             return differs(rank, "have different corpora, settings, engines or versions of hololex");

@@ -11,14 +11,15 @@ use crate::cluster::Cluster;
 use crate::corpus::Corpus;
 use crate::model::{Block, Options, Reach, Rule};
 
-/// The blocks of a corpus.
+/// The blocks of a stretch of the corpus.
 #[derive(Clone, Copy)]
 pub struct Blocks {
     size: u64,
-    tokens: u64,
+    start: u64,
+    end: u64,
 }
 
-/// What a pass over the whole corpus found.
+/// What a pass over all the blocks found.
 pub struct Survey {
     /// The cost of each block.
     pub costs: Vec<i64>,
@@ -27,17 +28,23 @@ pub struct Survey {
 }
 
 impl Blocks {
-    pub fn new(corpus: &Corpus, rule: Rule) -> Self {
-        Self { size: (corpus.len() / 16).min(rule.largest_block()).max(64).next_power_of_two(), tokens: corpus.len() }
+    pub fn new(tokens: Range<u64>, rule: Rule) -> Self {
+        let Range { start, end } = tokens;
+        Self { size: ((end - start) / 16).min(rule.largest_block()).max(64).next_power_of_two(), start, end }
+    }
+
+    /// The tokens of all the blocks.
+    pub fn all(self) -> Range<u64> {
+        self.start..self.end
     }
 
     pub fn count(self) -> usize {
-        self.tokens.div_ceil(self.size) as usize
+        (self.end - self.start).div_ceil(self.size) as usize
     }
 
     pub fn range(self, block: usize) -> Range<u64> {
-        let start = block as u64 * self.size;
-        start..self.tokens.min(start + self.size)
+        let start = self.start + block as u64 * self.size;
+        start..self.end.min(start + self.size)
     }
 
     pub fn tokens(self, block: usize) -> u64 {
@@ -45,12 +52,13 @@ impl Blocks {
         range.end - range.start
     }
 
-    /// Reads, and so verifies, the whole corpus, a part on each rank. A token's cost is the number of words in its
+    /// Reads, and so verifies, all the blocks, a part on each rank. A token's cost is the number of words in its
     /// window.
     pub fn survey(self, corpus: &Corpus, window: usize, cluster: &Cluster) -> Result<Survey> {
         let measure = |block: usize| {
             let block = Block::read(corpus, self.range(block), Reach::Words(window + 1))?;
-            let (mut cost, mut long) = (0, 0);
+            let mut cost = 0;
+            let mut long = 0;
             for sentence in block.sentences() {
                 cost += sentence.targets.clone().map(|at| sentence.around(at..at + 1, window).len()).sum::<usize>();
                 long += usize::from(sentence.targets.start == 0 && sentence.words.len() > window + 1);

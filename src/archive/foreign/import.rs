@@ -123,7 +123,7 @@ pub fn import(input: &Path, options: &ImportOptions) -> Result<Imported> {
     }
 
     let (words, counts) = rows.iter().map(|&row| (entries.words[row].clone(), counts[row])).unzip();
-    let header = Header { settings, vocabulary: Vocabulary::new(words, counts), basis };
+    let header = Header { settings, vocabulary: Vocabulary::new(words, counts), basis, history: Default::default() };
     let memory = Matrix::from_fn(rows.len(), dim.get(), |row, out| out.copy_from_slice(entries.row(rows[row])));
     let invalid = entries.not_utf8.len();
     let repeats = entries.words.len() - rows.len() - invalid;

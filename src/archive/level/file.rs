@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Level, RowReader, Tables, chunk_rows, digest, digest_of_rows, not_finite, row_digest};
 use crate::algebra::{Basis, Permutation, vector};
-use crate::archive::{Header, Settings, h5};
+use crate::archive::{Header, History, Settings, Text, h5};
 use crate::corpus::Vocabulary;
 use crate::error::{At, Error, Result};
 
@@ -17,6 +17,11 @@ const KIND: &str = "level";
 /// The words as bytes, which HDF5 can checksum and Octave can read. Neither holds for [`WORDS`].
 const LABELS: &str = "labels";
 const WORDS: &str = "vocabulary/words";
+
+/// The parts of a [`History`].
+const TEXTS: &str = "texts";
+const CUT_COUNTS: &str = "vocabulary/cut_counts";
+const WEIGHTS: &str = "vocabulary/weights";
 
 /// The digest of each table. Some files have only the first.
 #[derive(Serialize, Deserialize)]
@@ -40,7 +45,7 @@ struct Attributes {
 
 /// Writes a level whose memory vectors have this digest.
 pub fn write(path: &Path, header: &Header, memory_digest: &str, tables: &Tables) -> Result<()> {
-    let Header { settings, vocabulary, basis } = header;
+    let Header { settings, vocabulary, basis, history } = header;
     let words = vocabulary.len();
     let dim = settings.dim.get();
     let digests = Digests {
@@ -57,6 +62,7 @@ pub fn write(path: &Path, header: &Header, memory_digest: &str, tables: &Tables)
         h5::write_array(file, "placeholder", &[dim], basis.placeholder())?;
         h5::write_array(file, "permutations/before", &[dim], basis.before().indices())?;
         h5::write_array(file, "permutations/group", &[dim], basis.group().indices())?;
+        write_history(file, history, words)?;
         tables.named().try_for_each(|(name, table)| h5::write_array(file, name, &[words, dim], table.values()))
     })
 }
@@ -65,6 +71,8 @@ pub fn write(path: &Path, header: &Header, memory_digest: &str, tables: &Tables)
 pub struct LevelFile {
     path: PathBuf,
     file: hdf5::File,
+    /// The names at its root.
+    tables: Vec<String>,
     digests: Digests,
     /// For each of [`Level::TABLES`], whether it has passed [`LevelFile::check_digest`].
     checked: [AtomicBool; 4],
@@ -76,8 +84,13 @@ impl LevelFile {
         let (file, Attributes { digests, settings }) = h5::open(path, KIND)?;
         let vocabulary = read_vocabulary(&file).at(path)?;
         let basis = read_basis(&file, settings.dim.get()).at(path)?;
-        let file = Self { path: path.into(), file, digests, checked: Default::default() };
-        Ok((file, Header { settings, vocabulary, basis }))
+        let history = read_history(&file, &settings, &vocabulary).at(path)?;
+        let tables = file.member_names().at(path)?;
+        if !tables.iter().any(|name| name == "memory") {
+            return Err(Error::file(path, "the file is damaged or incomplete (it has no /memory)"));
+        }
+        let file = Self { path: path.into(), file, tables, digests, checked: Default::default() };
+        Ok((file, Header { settings, vocabulary, basis, history }))
     }
 
     /// The digest that the file claims for its memory vectors.
@@ -86,7 +99,7 @@ impl LevelFile {
     }
 
     pub fn has(&self, table: &str) -> bool {
-        table == "memory" || self.file.link_exists(table)
+        self.tables.iter().any(|name| name == table)
     }
 
     /// Reads rows of a table, and checks them against their checksums.
@@ -166,4 +179,37 @@ fn read_basis(file: &hdf5::File, dim: usize) -> hdf5::Result<Basis> {
     let placeholder = h5::array(file, "placeholder", &[dim])?.read_raw()?;
     let basis = Basis::from_parts(placeholder, permutation("permutations/before")?, permutation("permutations/group")?);
     basis.map_err(|cause| cause.to_string().into())
+}
+
+fn write_history(file: &hdf5::File, history: &History, words: usize) -> hdf5::Result<()> {
+    let texts = serde_json::to_vec(&history.texts).expect("plain data");
+    h5::write_array(file, TEXTS, &[texts.len()], &texts)?;
+    if !history.cut_counts.is_empty() {
+        h5::write_array(file, CUT_COUNTS, &[history.cut_counts.len(), words], &history.cut_counts.concat())?;
+    }
+    history.weights.as_ref().map_or(Ok(()), |weights| h5::write_array(file, WEIGHTS, &[words], weights))
+}
+
+fn read_history(file: &hdf5::File, settings: &Settings, vocabulary: &Vocabulary) -> hdf5::Result<History> {
+    // Listing fails where the file is damaged, while a test for one name would take that for its absence.
+    let names = [file.member_names()?, file.group("vocabulary")?.member_names()?].concat();
+    let has = |path: &str| names.iter().any(|name| Some(name.as_str()) == path.rsplit('/').next());
+    let words = vocabulary.len();
+    if !has(TEXTS) {
+        // A level without this record has read its corpus and nothing else.
+        let tokens = vocabulary.counts().iter().sum();
+        let text = Text { name: String::new(), digest: settings.corpus_digest.clone(), tokens, forgotten: false };
+        return Ok(if settings.model.is_trained() { History::of_one(text, vocabulary) } else { History::default() });
+    }
+    let texts = serde_json::from_slice(&h5::dataset(file, TEXTS)?.read_raw()?).or(Err("/texts is no list of texts"))?;
+    let mut history = History { texts, ..History::default() };
+    if has(CUT_COUNTS) {
+        let rows = h5::dataset(file, CUT_COUNTS)?.size() / words.max(1);
+        let counts: Vec<u64> = h5::array(file, CUT_COUNTS, &[rows, words])?.read_raw()?;
+        history.cut_counts = counts.chunks(words.max(1)).map(<[u64]>::to_vec).collect();
+    }
+    if has(WEIGHTS) {
+        history.weights = Some(h5::array(file, WEIGHTS, &[words])?.read_raw()?);
+    }
+    Ok(history)
 }

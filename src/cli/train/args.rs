@@ -4,18 +4,21 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::Result;
+use crate::archive::Level;
 use crate::cli::corpus::PrepareArgs;
 use crate::cli::output::Columns;
 use crate::engine::Choice;
 use crate::model::{Information, Kind, Options, StopWords};
+use crate::run::Run;
 use crate::table::Column;
-use crate::text::Rules;
-use crate::train::Request;
+use crate::train::{Input, Request};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hololex train novels.corpus -o run\n  \
     mpirun -n 2 hololex train novels.corpus -o run --window 10 --levels 3\n  \
-    hololex train novels/ -o beagle --model beagle\n\n\
+    hololex train novels/ -o beagle --model beagle\n  \
+    hololex train emma.txt -o more --continue beagle\n  \
+    hololex train novels.corpus -o curve --online --snapshots 1M,2M,4M\n\n\
     Run the same command again to resume. On SIGUSR1 it saves its work and exits with status 75.")]
 pub struct Args {
     /// A corpus, or text to prepare first
@@ -26,6 +29,8 @@ pub struct Args {
     pub output: PathBuf,
     #[command(flatten)]
     pub model: ModelArgs,
+    #[command(flatten)]
+    pub growth: GrowthArgs,
     /// Check the settings and paths, and give the memory, disk and core-hours needed
     #[arg(long, help_heading = "Running")]
     pub dry_run: bool,
@@ -41,6 +46,9 @@ pub struct Args {
     /// Read the corpus rather than mapping it, which suits Lustre
     #[arg(long, help_heading = "Running")]
     pub no_mmap: bool,
+    /// Also log where each rank runs, each checkpoint, and the time of each part
+    #[arg(short, long, help_heading = "Running")]
+    pub verbose: bool,
     #[command(flatten, next_help_heading = "Preparing text")]
     pub prepare: PrepareArgs,
 }
@@ -50,7 +58,7 @@ pub struct Args {
 pub struct ModelArgs {
     /// The model
     #[arg(long, value_enum, default_value_t)]
-    model: Kind,
+    model: KindArg,
     /// How many levels to train [default: 4; with --from, beagle or ri: 1]
     #[arg(long, value_name = "N")]
     levels: Option<u32>,
@@ -71,7 +79,7 @@ pub struct ModelArgs {
     open: bool,
     /// What a token learns about its neighbours [default: order; beagle: both; ri: context]
     #[arg(long, value_enum)]
-    information: Option<Information>,
+    information: Option<InformationArg>,
     /// A list of the words that neither give nor receive context [default: English function words]
     #[arg(long, value_name = "FILE")]
     stop_words: Option<PathBuf>,
@@ -98,6 +106,67 @@ pub struct ModelArgs {
     /// What computes the n-grams
     #[arg(long, value_enum, default_value_t)]
     engine: EngineArg,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Growing")]
+pub struct GrowthArgs {
+    /// Add the text to this finished run, with its settings. That run stays as it is
+    #[arg(long = "continue", value_name = "RUN")]
+    continued: Option<PathBuf>,
+    /// Take the text out of the run that is continued
+    #[arg(long, requires = "continued")]
+    forget: bool,
+    /// Learn all levels at once, in the corpus's order
+    #[arg(long)]
+    online: bool,
+    /// Keep the model as it stood after these numbers of words, such as 500k,1M,2M
+    #[arg(long, value_name = "N,N,...", value_delimiter = ',', value_parser = words)]
+    snapshots: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum KindArg {
+    /// The Hierarchical Holographic Model: each level is trained on the one below
+    #[default]
+    Hhm,
+    /// BEAGLE: one level of context and order, weighted equally
+    Beagle,
+    /// Random indexing: one level of sparse index vectors
+    Ri,
+}
+
+impl From<KindArg> for Kind {
+    fn from(kind: KindArg) -> Self {
+        match kind {
+            KindArg::Hhm => Self::Hhm,
+            KindArg::Beagle => Self::Beagle,
+            KindArg::Ri => Self::Ri,
+        }
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum InformationArg {
+    /// Which words are where: n-grams (hhm), or a permutation for each offset (ri)
+    Order,
+    /// Which words are there
+    Context,
+    /// Order and context (hhm)
+    Both,
+    /// Which words come before, and which after (ri)
+    Direction,
+}
+
+impl From<InformationArg> for Information {
+    fn from(information: InformationArg) -> Self {
+        match information {
+            InformationArg::Order => Self::Order,
+            InformationArg::Context => Self::Context,
+            InformationArg::Both => Self::Both,
+            InformationArg::Direction => Self::Direction,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -130,23 +199,55 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
-impl ModelArgs {
-    /// The request, with stop words read by the corpus's `rules`.
-    pub fn request(&self, rules: Rules) -> Result<Request> {
-        let Self { model: kind, information, window, min_n, max_n, open, nonzeros, frequency_weight, spelling, .. } =
-            *self;
-        let list = self.stop_words.as_deref().map(|path| self.columns.read(path, &Column::WORD_LIST)).transpose()?;
-        let listed = list.map(|list| StopWords::spelled(list.rows.iter().map(|row| row.cells[0].as_str()), rules));
-        let stop_words = listed.or(self.stop_top.map(StopWords::MostFrequent));
-        let model =
-            Options { kind, information, window, min_n, max_n, open, stop_words, nonzeros, frequency_weight, spelling };
+/// A number of words, which may end in `k`, `M` or `G`.
+fn words(text: &str) -> Result<u64, &'static str> {
+    let units = [(['k', 'K'], 1e3), (['m', 'M'], 1e6), (['g', 'G'], 1e9)];
+    let scaled = units.into_iter().find_map(|(letters, unit)| Some((text.strip_suffix(letters)?, unit)));
+    let (digits, unit) = scaled.unwrap_or((text, 1.0));
+    let number = digits.parse::<f64>().ok().map(|number| (number * unit).round()).filter(|&number| number >= 1.0);
+    number.map(|number| number as u64).ok_or("expected a number of words, such as 50000, 500k or 1.5M")
+}
+
+impl Args {
+    /// What to train on.
+    pub fn input(&self) -> Input {
+        let options = (!self.prepare.is_default()).then(|| Box::new(self.prepare.options()));
+        Input::Files { paths: self.inputs.clone(), options }
+    }
+
+    /// What to train, with the files that it names opened.
+    pub fn request(&self) -> Result<Request> {
+        let Self { model, growth, .. } = self;
         Ok(Request {
-            model,
-            levels: self.levels,
-            dim: self.dim,
-            seed: self.seed,
-            from: self.from.clone(),
-            engine: self.engine.into(),
+            model: model.options()?,
+            levels: model.levels,
+            dim: model.dim,
+            seed: model.seed,
+            from: model.from.as_ref().map(Level::open).transpose()?,
+            continued: growth.continued.as_ref().map(Run::open).transpose()?,
+            forget: growth.forget,
+            online: growth.online,
+            snapshots: growth.snapshots.clone(),
+            engine: model.engine.into(),
+        })
+    }
+}
+
+impl ModelArgs {
+    fn options(&self) -> Result<Options> {
+        let list = self.stop_words.as_deref().map(|path| self.columns.read(path, &Column::WORD_LIST)).transpose()?;
+        let listed = list.map(|list| StopWords::Listed(list.rows.iter().map(|row| row.cells[0].clone()).collect()));
+        Ok(Options {
+            kind: self.model.into(),
+            information: self.information.map(Information::from),
+            window: self.window,
+            min_n: self.min_n,
+            max_n: self.max_n,
+            open: self.open,
+            stop_words: listed.or(self.stop_top.map(StopWords::MostFrequent)),
+            nonzeros: self.nonzeros,
+            frequency_weight: self.frequency_weight,
+            spelling: self.spelling,
         })
     }
 }

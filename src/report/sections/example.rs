@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::chart::{figure, over_levels};
 use crate::algebra::vector;
 use crate::archive::{Level, LevelNumber, Settings};
-use crate::cluster::Cluster;
 use crate::corpus::{Corpus, PrepareOptions, prepare};
 use crate::error::{At, Error, Result};
 use crate::model::Options;
@@ -15,7 +14,7 @@ use crate::report::paper::{self, COSINES};
 use crate::report::runs::Runs;
 use crate::run::Layout;
 use crate::text::Sentences;
-use crate::train::{Control, Job, Request};
+use crate::train::{Control, Request, train};
 
 const SEEDS: u64 = 10;
 const LEVELS: [LevelNumber; 3] = [LevelNumber(1), LevelNumber(2), LevelNumber(3)];
@@ -104,11 +103,10 @@ fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
     };
     let main = main.filter(|level| is_plain(level.settings()));
     let request = main.map(|level| request_like(level.settings())).unwrap_or_default();
-    let train = |seed: u64| {
+    let train_seed = |seed: u64| {
         let folder = scratch.join(seed.to_string());
-        std::fs::create_dir(&folder).at(&folder)?;
-        let job = Job::new(Corpus::open(&corpus)?, &Request { seed: Some(seed), levels: Some(3), ..request.clone() })?;
-        job.run(&folder, &Cluster::alone(), &Control::default())?;
+        let request = Request { seed: Some(seed), levels: Some(3), ..request.clone() };
+        train(Corpus::open(&corpus)?, &request, &Control { folder: Some(folder.clone()), ..Control::default() })?;
         Ok(folder)
     };
     let settings = main.map_or("the default settings".into(), |level| {
@@ -116,7 +114,7 @@ fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
         format!("the n-grams and the {} dimensions of {run}", level.settings().dim.get())
     });
     let origin = format!("Trained for this page with {settings}. Bars are 95% intervals over {SEEDS} seeds.");
-    Ok(((0..SEEDS).map(train).collect::<Result<_>>()?, origin))
+    Ok(((0..SEEDS).map(train_seed).collect::<Result<_>>()?, origin))
 }
 
 /// A request for the same n-grams and dimension. Weights by frequency would mean nothing in nine sentences.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hololex::algebra::{Basis, Dim, Matrix, random};
+use hololex::algebra::{Dim, Matrix, random};
 use hololex::archive::{Header, Level, LevelNumber, Settings};
 use hololex::corpus::Vocabulary;
 use hololex::model::Model;
@@ -16,7 +16,7 @@ pub fn random_level(path: &Path, level: u32, dim: usize, words: &[(impl AsRef<st
     let dim = Dim::new(dim).unwrap();
     let settings = Settings { level: LevelNumber(level), ..Settings::new(Model::Imported, dim, 0, Default::default()) };
     let (words, counts) = words.iter().map(|(word, count)| (word.as_ref().to_owned(), *count)).unzip();
-    let header = Header { settings, vocabulary: Vocabulary::new(words, counts), basis: Basis::new(0, dim) };
+    let header = Header::new(settings, Vocabulary::new(words, counts));
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     Level::new(header, memory.clone()).unwrap().save(path).unwrap();
     memory

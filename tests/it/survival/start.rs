@@ -47,7 +47,7 @@ fn a_run_that_cannot_fit_its_memory_says_so_and_overwrites_nothing() {
 fn the_log_gives_the_placement_and_the_times() {
     let rig = Rig::new(500, 1);
     let cores = std::thread::available_parallelism().unwrap().get();
-    let log = stderr(&rig.train(1, &format!("--threads {}", 4 * cores)).output().unwrap());
+    let log = stderr(&rig.train(1, &format!("--verbose --threads {}", 4 * cores)).output().unwrap());
     assert_mentions(&log, &["engine ", "ranks 1", "CPU affinity"]);
     let times: serde_json::Value = serde_json::from_slice(&fs::read(rig.run.join("times.json")).unwrap()).unwrap();
     let seconds = |part: &str| times["level-1"]["seconds"][part].as_f64().unwrap();

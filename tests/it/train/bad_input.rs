@@ -37,7 +37,7 @@ fn a_bad_file_is_named_with_the_cause_and_no_level_is_written() {
         assert_mentions(&scratch.fail(&format!("train {arguments}")), &parts);
     }
     for run in ["new", "flipped", "nan"] {
-        assert!(hololex::archive::levels_in(&scratch.path(run)).unwrap_or_default().is_empty(), "{run}");
+        assert!(hololex::run::Run::levels_at(scratch.path(run)).unwrap_or_default().is_empty(), "{run}");
     }
 }
 

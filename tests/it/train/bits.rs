@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use hololex::algebra::simd;
-use hololex::archive::{Level, levels_in};
+use hololex::archive::Level;
+use hololex::run::Run;
 
 use super::{level, prepared, text};
 use crate::support::{Scratch, succeed};
@@ -25,12 +26,16 @@ fn corpus() -> Scratch {
 /// A digest of the bits of each level that `command` trains.
 fn bits(scratch: &Scratch, command: &mut Command) -> Vec<String> {
     succeed(command.args(["-o", "run"]));
-    let digest = |path| {
-        let level = Level::open(path).unwrap();
+    digests(scratch)
+}
+
+/// A digest of the bits of each level in `run`, which is then removed.
+fn digests(scratch: &Scratch) -> Vec<String> {
+    let digest = |level: Level| {
         level.check().unwrap();
         level.memory_digest().to_owned()
     };
-    let digests: Vec<_> = levels_in(&scratch.path("run")).unwrap().into_iter().map(digest).collect();
+    let digests: Vec<_> = Run::levels_at(scratch.path("run")).unwrap().into_iter().map(digest).collect();
     std::fs::remove_dir_all(scratch.path("run")).unwrap();
     assert!(digests.len() > 1);
     digests
@@ -71,10 +76,12 @@ fn more_ranks_than_sentences_given_text_and_one_of_them_speaks() {
 #[cfg(feature = "mpi")]
 #[test]
 fn ranks_of_unequal_speed() {
-    let (scratch, train) = (corpus(), "train a.corpus --engine lanes --levels 1 --threads 1");
+    let (scratch, train) = (corpus(), "train a.corpus --engine lanes --levels 1 --threads 1 --verbose");
     let mut uneven = scratch.mpirun(1, &format!("{train} -o run : -n 1 env {}=none", simd::VARIABLE));
     uneven.arg(crate::support::HOLOLEX).args(train.split(' '));
-    assert_eq!(bits(&scratch, &mut uneven), bits(&scratch, &mut scratch.command(train)));
+    let log = crate::support::stderr(&uneven.args(["-o", "run"]).output().unwrap());
+    crate::support::assert_mentions(&log, &["the remaining blocks are dealt again", "wrote run/level-1.h5"]);
+    assert_eq!(digests(&scratch), bits(&scratch, &mut scratch.command(train)));
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn check_stack(scratch: &Scratch, from: &str, number: u32, seed: u64, fresh: &[&
     let log = stderr(&scratch.command(&format!("train a.corpus -o stack --from {from}")).output().unwrap());
     assert_mentions(&log, &[&format!("{} words have no vector", fresh.len())]);
     let (from, stacked) = (Level::open(scratch.path(from)).unwrap(), level(scratch, "stack", number));
-    assert_eq!(hololex::archive::levels_in(&scratch.path("stack")).unwrap().len(), 1);
+    assert_eq!(hololex::run::Run::levels_at(scratch.path("stack")).unwrap().len(), 1);
     scratch.run(&format!("train a.corpus -o plain --levels 1 --seed {seed} --dim {}", from.header.settings.dim.get()));
     let first = level(scratch, "plain", 0);
     let link = |word: &String| {

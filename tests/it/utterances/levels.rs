@@ -1,6 +1,6 @@
 //! Dense vectors and word classes from a level.
 
-use hololex::algebra::{Basis, Dim, Matrix, random, vector};
+use hololex::algebra::{Dim, Matrix, random, vector};
 use hololex::archive::{Header, Level, Settings};
 use hololex::corpus::Vocabulary;
 use hololex::model::Model;
@@ -22,11 +22,7 @@ fn folder() -> Scratch {
         vector::add(out, 0.3, &own);
     });
     let vocabulary = Vocabulary::new(words.iter().map(|&word| word.into()).collect(), (1..=12).rev().collect());
-    let header = Header {
-        settings: Settings::new(Model::Imported, dim, 0, Rules::default()),
-        vocabulary,
-        basis: Basis::new(0, dim),
-    };
+    let header = Header::new(Settings::new(Model::Imported, dim, 0, Rules::default()), vocabulary);
     Level::new(header, memory.clone()).unwrap().save(scratch.path("level.h5")).unwrap();
     scratch.write("in.txt", "the cat ran\nthis dog hid\nbig old zebra\nred\ndog\n");
     scratch
