@@ -26,7 +26,8 @@ const UNCACHED: Key = [0; _];
 
 /// For each length, the bits of a key that a chunk of that length fills.
 const MASKS: [Key; KEY] = {
-    let (mut masks, mut length) = ([UNCACHED; KEY], 1);
+    let mut masks = [UNCACHED; KEY];
+    let mut length = 1;
     while length < KEY {
         masks[length] = masks[length - 1];
         masks[length][(length - 1) / 8] |= 0xff << ((length - 1) % 8 * 8);
@@ -104,17 +105,22 @@ impl<'a> Encoder<'a> {
 
     pub fn encode(&mut self, piece: &Piece) -> Result<Encoded> {
         let mut encoded = Encoded { tokens: Vec::with_capacity(piece.text.len() / 5), ..Encoded::default() };
+        let has_own_tokens = piece.has_own_tokens(self.rules);
         piece.for_each_sentence(self.rules, |sentence| {
             let before = encoded.tokens.len();
-            self.add_sentence(sentence.text, &mut encoded.tokens).map_err(|at| {
+            // Tokens with no space inside are also words between white space, and take the fast way.
+            if has_own_tokens && sentence.text.contains(|c: char| c != '\t' && c.is_whitespace()) {
+                for token in sentence.text.split('\t').filter(|token| !token.trim().is_empty()) {
+                    let id = token_id(token, self.interner)
+                        .map_err(|cause| Error::line(&piece.path, sentence.line, cause))?;
+                    encoded.tokens.push(Token::new(id, false));
+                }
+            } else if let Err(at) = self.add_sentence(sentence.text, &mut encoded.tokens) {
                 let line = sentence.line + count_lines(&sentence.text[..at]);
                 let start = &sentence.text[at..];
-                Error::line(
-                    &piece.path,
-                    line,
-                    format!("a word in \"{start:.20}...\" is longer than the limit of {MAX_WORD} bytes"),
-                )
-            })?;
+                let cause = format!("a word in \"{start:.20}...\" is longer than the limit of {MAX_WORD} bytes");
+                return Err(Error::line(&piece.path, line, cause));
+            }
             if !piece.continues {
                 match encoded.tokens[before..].last_mut() {
                     Some(last) => *last = Token::new(last.word(), true),

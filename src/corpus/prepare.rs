@@ -76,7 +76,8 @@ fn write_tokens(pieces: &mut Pieces, rules: Rules, interner: &Interner, writer: 
 pub fn prepare(inputs: &[PathBuf], output: &Path, options: &PrepareOptions) -> Result<Summary> {
     check_output(output)?;
     let not_text: Vec<&Path> = options.vocabulary.iter().chain(&options.run_folder).map(PathBuf::as_path).collect();
-    let mut pieces = Pieces::open_without(inputs, &options.read, &not_text)?;
+    let read = ReadOptions { tokenized: options.rules.tokenized, ..options.read.clone() };
+    let mut pieces = Pieces::open_without(inputs, &read, &not_text)?;
     let (words, vocabulary_list) = match &options.vocabulary {
         Some(path) => {
             let (list, list_use) = listed_words(path, options)?;

@@ -41,9 +41,13 @@ impl<R: Read> Read for Unpacker<R> {
     }
 }
 
-/// The unpacked bytes of `path`. The content tells the compression, since names mislead and a pipe has none.
+/// The unpacked bytes of `path`.
 pub(super) fn unpack(path: &Path) -> io::Result<Bytes> {
-    let raw: Bytes = if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    decompress(if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+/// The content tells the compression, since names mislead and a pipe has none.
+pub(super) fn decompress(raw: Bytes) -> io::Result<Bytes> {
     let (magic, raw) = peek(raw, 10)?;
     Ok(match magic[..] {
         [0x1f, 0x8b, ..] => Box::new(Unpacker("gzip", flate2::read::MultiGzDecoder::new(raw))),

@@ -71,7 +71,9 @@ impl<'a> Sentence<'a> {
 
     /// The written tokens, spaced as their `SpaceAfter` says. A multiword token stands in for its words.
     pub fn surface(&self) -> String {
-        let (mut text, mut multiwords, mut at) = (String::new(), self.multiwords.iter().peekable(), 0);
+        let mut text = String::new();
+        let mut multiwords = self.multiwords.iter().peekable();
+        let mut at = 0;
         while let Some(word) = self.words.get(at) {
             let token = multiwords.next_if(|token| token.first == word.id);
             let (form, misc, last) = token.map_or((word.form, word.misc, word.id), |t| (t.form, t.misc, t.last));
@@ -137,12 +139,15 @@ impl<'a> Sentence<'a> {
 
 /// The ten columns of `row`, or how many it has.
 fn columns(row: &str) -> Result<[&str; 10], usize> {
-    let (mut columns, mut count, mut start) = ([""; 10], 0, 0);
+    let mut columns = [""; 10];
+    let mut count = 0;
+    let mut start = 0;
     for end in memchr::memchr_iter(b'\t', row.as_bytes()).chain([row.len()]) {
         if let Some(column) = columns.get_mut(count) {
             *column = &row[start..end];
         }
-        (count, start) = (count + 1, end + 1);
+        count += 1;
+        start = end + 1;
     }
     if count == columns.len() { Ok(columns) } else { Err(count) }
 }

@@ -6,11 +6,15 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
 use super::bytes::{self, Bytes};
-use crate::error::At;
+use crate::error::{At, Setting};
 use crate::{Error, Result};
 
-/// What to do about invalid bytes, where the user can name an encoding.
-pub(super) const NAME_THE_ENCODING: &str = "name its encoding with --encoding (windows-1252, utf-16le, ...)";
+/// What the user can do about invalid bytes.
+#[derive(Clone, Copy)]
+pub(super) enum Remedy {
+    NameTheEncoding,
+    SaveAsUtf8,
+}
 
 const BLOCK: usize = 1 << 16;
 /// The most text that [`read_to_string`] holds.
@@ -31,7 +35,7 @@ pub(super) struct TextReader {
     name: PathBuf,
     bytes: Bytes,
     decoder: Decoder,
-    hint: &'static str,
+    remedy: Remedy,
     /// The line that the next text belongs to.
     line: u64,
     after_cr: bool,
@@ -39,9 +43,16 @@ pub(super) struct TextReader {
 }
 
 impl TextReader {
-    /// `hint` says what to do about invalid bytes.
-    pub fn new(name: &Path, bytes: Bytes, encoding: &'static Encoding, hint: &'static str) -> Self {
-        Self { name: name.into(), bytes, decoder: encoding.new_decoder(), hint, line: 1, after_cr: false, ended: false }
+    pub fn new(name: &Path, bytes: Bytes, encoding: &'static Encoding, remedy: Remedy) -> Self {
+        Self {
+            name: name.into(),
+            bytes,
+            decoder: encoding.new_decoder(),
+            remedy,
+            line: 1,
+            after_cr: false,
+            ended: false,
+        }
     }
 
     /// Whether all the text has been read.
@@ -51,7 +62,8 @@ impl TextReader {
 
     /// Adds to `text` until it has `length` bytes or more, or the stream ends.
     pub fn fill(&mut self, text: &mut String, length: usize) -> Result<()> {
-        let (mut raw, mut decoded) = (Vec::with_capacity(BLOCK), String::new());
+        let mut raw = Vec::with_capacity(BLOCK);
+        let mut decoded = String::new();
         while !self.ended && text.len() < length {
             raw.clear();
             decoded.clear();
@@ -67,7 +79,13 @@ impl TextReader {
                 (None, _) => format!("not valid {}", self.decoder.encoding().name()),
                 _ => "a NUL byte, so the file is binary, damaged, or UTF-16 with no byte-order mark".into(),
             };
-            return Err(Error::line(&self.name, self.line, format!("{cause}; {}", self.hint)));
+            let remedy = match self.remedy {
+                Remedy::NameTheEncoding => {
+                    format!("name its encoding with {} (windows-1252, utf-16le, ...)", Setting("encoding"))
+                }
+                Remedy::SaveAsUtf8 => "save the file as UTF-8".into(),
+            };
+            return Err(Error::line(&self.name, self.line, format!("{cause}; {remedy}")));
         }
         Ok(())
     }
@@ -85,9 +103,9 @@ impl TextReader {
 }
 
 /// All of a small file in `encoding`.
-pub(super) fn read_small(path: &Path, encoding: &'static Encoding, hint: &'static str) -> Result<String> {
+pub(super) fn read_small(path: &Path, encoding: &'static Encoding, remedy: Remedy) -> Result<String> {
     let name = bytes::name_of(path);
-    let mut reader = TextReader::new(name, bytes::unpack(path).at(name)?, encoding, hint);
+    let mut reader = TextReader::new(name, bytes::unpack(path).at(name)?, encoding, remedy);
     let mut text = String::new();
     reader.fill(&mut text, MAX_SMALL_FILE)?;
     if !reader.ended() {
@@ -98,5 +116,5 @@ pub(super) fn read_small(path: &Path, encoding: &'static Encoding, hint: &'stati
 
 /// The text of a file of up to 256 MiB: unpacked, in UTF-8 or as its byte-order mark says, with LF line ends.
 pub fn read_to_string(path: impl AsRef<Path>) -> Result<String> {
-    read_small(path.as_ref(), UTF_8, "save the file as UTF-8")
+    read_small(path.as_ref(), UTF_8, Remedy::SaveAsUtf8)
 }

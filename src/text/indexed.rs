@@ -6,12 +6,13 @@ use std::path::Path;
 use encoding_rs::Encoding;
 use rustc_hash::FxHashSet;
 
-use super::decode::{NAME_THE_ENCODING, read_small};
+use super::decode::{Remedy, read_small};
+use crate::error::Setting;
 use crate::{Error, Result};
 
 /// The word at the start of each line of a file. A blank line gives an empty word, so that positions hold.
 pub fn read_word_list(path: &Path, encoding: &'static Encoding) -> Result<Vec<String>> {
-    let text = read_small(path, encoding, NAME_THE_ENCODING)?;
+    let text = read_small(path, encoding, Remedy::NameTheEncoding)?;
     let first = |line: &str| line.split_whitespace().next().unwrap_or_default().to_string();
     let words: Vec<String> = text.trim_end().lines().map(first).collect();
     if words.is_empty() { Err(Error::file(path, "the list holds no words")) } else { Ok(words) }
@@ -39,9 +40,9 @@ pub(super) fn looks_indexed(sample: &str) -> bool {
 /// Adds the words of one line of indices to `text`, or says what is wrong with the line.
 pub(super) fn spell(line: &str, lengths: bool, words: &[String], text: &mut String) -> Result<(), String> {
     let mut numbers = line.split_whitespace().map(|field| {
-        field
-            .parse::<usize>()
-            .map_err(|_| format!("\"{field:.40}\" is not an index; with --word-list, input is whole numbers"))
+        field.parse::<usize>().map_err(|_| {
+            format!("\"{field:.40}\" is not an index; with {}, input is whole numbers", Setting("word_list"))
+        })
     });
     let length = if lengths { numbers.next().transpose()? } else { None };
     let mut count = 0;
@@ -58,7 +59,8 @@ pub(super) fn spell(line: &str, lengths: bool, words: &[String], text: &mut Stri
     }
     match length {
         Some(length) if length != count => Err(format!(
-            "the length in front is {length}, but {count} indices follow; if lines have no lengths, say --lengths no"
+            "the length in front is {length}, but {count} indices follow; if lines have no lengths, say {} no",
+            Setting("lengths")
         )),
         _ => Ok(()),
     }

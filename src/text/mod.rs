@@ -4,14 +4,17 @@
 //! A [`Piece`] gives its sentences, and [`Rules`] give a sentence's words.
 
 mod abbreviations;
+mod archive;
 mod bytes;
 pub mod conllu;
 mod decode;
+mod formats;
 mod gutenberg;
 mod indexed;
 mod layout;
 mod piece;
 mod pieces;
+mod plain;
 mod prose;
 mod rules;
 mod source;
@@ -23,6 +26,7 @@ pub(crate) use bytes::peek;
 pub(crate) use decode::count_lines;
 pub use decode::read_to_string;
 pub use encoding_rs::Encoding;
+pub use formats::Record;
 pub use indexed::read_word_list;
 pub use piece::{Format, Piece, Span};
 pub use pieces::{Pieces, ReadOptions, Sentences, encoding};

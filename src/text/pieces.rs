@@ -1,36 +1,61 @@
 //! Files, folders and standard input as one ordered stream of pieces, and a way to process them on all threads.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 use rayon::prelude::*;
 
-use super::source::{FileRead, PIECE, Source};
+use super::source::{self, FileRead, Opened, PIECE, Source};
 use super::walk::{self, Input, LeftOut};
-use super::{Piece, read_word_list};
+use super::{Format, Piece, read_word_list};
+use crate::error::Setting;
 use crate::{Error, Result};
 
 /// The most files that are opened at once.
 const OPEN_FILES: usize = 256;
 
 /// How to find the sentences of plain text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sentences {
-    /// Choose for each file
+    /// Choose for each file.
     #[default]
     Auto,
-    /// Punctuation and paragraphs end sentences
+    /// Punctuation and paragraphs end sentences.
     Prose,
-    /// A line is a sentence
+    /// A line is a sentence.
     Lines,
+}
+
+impl FromStr for Sentences {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "auto" => Ok(Self::Auto),
+            "prose" => Ok(Self::Prose),
+            "lines" => Ok(Self::Lines),
+            _ => Err(Error::invalid(format!("{} is auto, prose or lines, not {name:?}", Setting("sentences")))),
+        }
+    }
 }
 
 /// How to read files.
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
-    /// How to find the sentences of plain text. CoNLL-U is known by its name or its first rows.
+    /// The format of every file. `None` goes by each one's signature or extension.
+    pub format: Option<Format>,
+    /// The column or field that holds the text, if not `text`. A number counts the columns of a file with no headings.
+    pub text_column: Option<String>,
+    /// The codes or roles of the speakers to read in transcripts, or all if none. One with `-` in front is left out.
+    pub speakers: Vec<String>,
+    /// Whether sentences carry their [`Record`](super::Record).
+    pub facts: bool,
+    /// Whether a tagged corpus gives its own tokens, such as `did` and `n't`, rather than the words as written.
+    pub tokenized: bool,
+    /// How to find the sentences of text whose format does not mark them.
     pub sentences: Sentences,
     /// The encoding of files with no byte-order mark.
     pub encoding: &'static Encoding,
@@ -42,11 +67,32 @@ pub struct ReadOptions {
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { sentences: Sentences::Auto, encoding: UTF_8, word_list: None, lengths: None }
+        Self {
+            format: None,
+            text_column: None,
+            speakers: Vec::new(),
+            facts: false,
+            tokenized: false,
+            sentences: Sentences::Auto,
+            encoding: UTF_8,
+            word_list: None,
+            lengths: None,
+        }
     }
 }
 
-/// The encoding that `label` names, such as `latin1` or `cp1251`. Fit to be clap's `value_parser`.
+impl ReadOptions {
+    pub(super) fn text_column(&self) -> &str {
+        self.text_column.as_deref().unwrap_or("text")
+    }
+
+    /// How a cell, a field or a block of markup marks its sentences.
+    pub(super) fn layout_of_records(&self) -> Format {
+        if self.sentences == Sentences::Lines { Format::Lines } else { Format::Paragraphs }
+    }
+}
+
+/// The encoding that `label` names, such as `latin1` or `cp1251`.
 pub fn encoding(label: &str) -> Result<&'static Encoding> {
     let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
     // Python spells some labels with other dashes: `latin-1`, `utf_16`.
@@ -60,14 +106,20 @@ pub fn encoding(label: &str) -> Result<&'static Encoding> {
         })
 }
 
+/// A file that has not been read to its end.
+enum Pending {
+    Unopened(Input),
+    Open(Box<Source>),
+    Failed(Error),
+}
+
 /// The pieces of some inputs, in an order that depends on the inputs alone.
 ///
 /// A file that cannot be read gives one error, and the stream goes on with the next file.
 pub struct Pieces {
     options: ReadOptions,
     word_list: Arc<[String]>,
-    waiting: VecDeque<Input>,
-    open: VecDeque<Result<Source>>,
+    pending: VecDeque<Pending>,
     read: Vec<FileRead>,
     left_out: Vec<LeftOut>,
 }
@@ -82,10 +134,10 @@ impl Pieces {
     pub fn open_without(inputs: &[PathBuf], options: &ReadOptions, not_text: &[&Path]) -> Result<Self> {
         let not_text: Vec<&Path> = not_text.iter().copied().chain(options.word_list.as_deref()).collect();
         let mut left_out = Vec::new();
-        let waiting = walk::walk(inputs, &not_text, &mut left_out)?.into();
+        let pending = walk::walk(inputs, &not_text, &mut left_out)?.into_iter().map(Pending::Unopened).collect();
         let word_list = options.word_list.as_ref().map(|path| read_word_list(path, options.encoding)).transpose()?;
-        let (options, word_list) = (options.clone(), word_list.unwrap_or_default().into());
-        Ok(Self { options, word_list, waiting, open: VecDeque::new(), read: Vec::new(), left_out })
+        let word_list = word_list.unwrap_or_default().into();
+        Ok(Self { options: options.clone(), word_list, pending, read: Vec::new(), left_out })
     }
 
     /// The files that have been read to their end.
@@ -112,7 +164,8 @@ impl Pieces {
         work: impl Fn(&Piece) -> Result<T> + Sync,
         mut collect: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
-        let (mut batch, mut results) = (Vec::new(), Vec::new());
+        let mut batch = Vec::new();
+        let mut results = Vec::new();
         loop {
             // Three stages overlap: reading the next batch, working on this one, and collecting the last.
             let (next, (collected, worked)) = rayon::join(
@@ -127,7 +180,7 @@ impl Pieces {
             collected?;
             results = worked;
             batch = match next {
-                Ok(next) if next.is_empty() && results.is_empty() => return Ok(()),
+                Ok(next) if next.is_empty() && results.is_empty() => return self.check_speakers(),
                 Ok(next) => next,
                 Err(fault) => {
                     return Err(Error::Many([fault].into_iter().chain(self.filter_map(Result::err)).collect()));
@@ -136,8 +189,28 @@ impl Pieces {
         }
     }
 
+    /// Refuses a name that fits no speaker: with a slip in `-CHI`, the child's speech would be read unnoticed.
+    fn check_speakers(&self) -> Result<()> {
+        let known: BTreeSet<&str> =
+            self.read.iter().flat_map(|file| &file.speakers).flat_map(|(code, role)| [code.as_str(), role]).collect();
+        for name in self.options.speakers.iter().map(|name| name.trim_start_matches('-')) {
+            if !known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+                let some =
+                    known.iter().filter(|known| !known.is_empty()).take(40).copied().collect::<Vec<_>>().join(", ");
+                let found =
+                    if known.is_empty() { "no input is a CHAT transcript".into() } else { format!("there are {some}") };
+                return Err(Error::invalid(format!(
+                    "{} names \"{name}\", which is no speaker's code or role; {found}",
+                    Setting("speakers")
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn next_batch(&mut self) -> Result<Vec<Piece>> {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut bytes = 0;
         while bytes < batch_bytes()
             && let Some(piece) = self.next().transpose()?
         {
@@ -149,21 +222,36 @@ impl Pieces {
 
     /// Opens the next few files in parallel. That unpacks and decodes the whole of a small one.
     fn open_more(&mut self) {
+        let mut inputs = Vec::new();
         let mut bytes = 0;
-        let fits = |input: &&Input| {
-            bytes += input.size.min(PIECE as u64);
-            bytes <= batch_bytes() as u64
-        };
-        let count = self.waiting.iter().take(OPEN_FILES).take_while(fits).count();
-        let inputs: Vec<Input> = self.waiting.drain(..count).collect();
-        let opened: Vec<_> =
-            inputs.par_iter().map(|input| Source::open(input, &self.options, &self.word_list)).collect();
-        for source in opened {
-            match source {
-                Ok(Ok(source)) => self.open.push_back(Ok(source)),
-                Ok(Err(stray)) => self.left_out.push(stray),
-                Err(fault) => self.open.push_back(Err(fault)),
+        while inputs.len() < OPEN_FILES && bytes < batch_bytes() as u64 {
+            match self.pending.pop_front() {
+                Some(Pending::Unopened(input)) => {
+                    bytes += input.size.min(PIECE as u64);
+                    inputs.push(input);
+                }
+                Some(other) => {
+                    self.pending.push_front(other);
+                    break;
+                }
+                None => break,
             }
+        }
+        let opened: Vec<_> = inputs.par_iter().map(|input| source::open(input, &self.options)).collect();
+        let mut next = Vec::new();
+        for file in opened {
+            match file {
+                Ok(Opened::Text(source)) => next.push(Pending::Open(source)),
+                Ok(Opened::Archive { members, left_out }) => {
+                    next.extend(members.into_iter().map(Pending::Unopened));
+                    self.left_out.extend(left_out);
+                }
+                Ok(Opened::Stray(stray)) => self.left_out.push(stray),
+                Err(fault) => next.push(Pending::Failed(fault)),
+            }
+        }
+        for file in next.into_iter().rev() {
+            self.pending.push_front(file);
         }
     }
 }
@@ -178,21 +266,21 @@ impl Iterator for Pieces {
 
     fn next(&mut self) -> Option<Result<Piece>> {
         loop {
-            let mut source = match self.open.pop_front() {
-                Some(Ok(source)) => source,
-                Some(Err(fault)) => return Some(Err(fault)),
-                None if self.waiting.is_empty() => return None,
-                None => {
+            let mut source = match self.pending.pop_front()? {
+                Pending::Open(source) => source,
+                Pending::Failed(fault) => return Some(Err(fault)),
+                unopened => {
+                    self.pending.push_front(unopened);
                     self.open_more();
                     continue;
                 }
             };
             match source.next_piece() {
                 Ok(Some(piece)) => {
-                    self.open.push_front(Ok(source));
-                    return Some(Ok(piece));
+                    self.pending.push_front(Pending::Open(source));
+                    return Some(Ok(Piece { word_list: self.word_list.clone(), ..piece }));
                 }
-                Ok(None) => self.read.push(source.report()),
+                Ok(None) => self.read.push(source.into_report()),
                 Err(fault) => return Some(Err(fault)),
             }
         }

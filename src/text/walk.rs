@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use super::bytes;
+use super::archive::Member;
+use super::bytes::{self, Bytes};
 use crate::error::At;
 use crate::{Error, Result};
 
@@ -17,8 +18,19 @@ pub struct LeftOut {
     #[serde(serialize_with = "super::walk::lossy")]
     pub path: PathBuf,
     /// What it is.
-    pub reason: &'static str,
+    pub reason: String,
 }
+
+impl LeftOut {
+    pub(super) fn new(path: impl Into<PathBuf>, reason: impl Into<String>) -> Self {
+        Self { path: path.into(), reason: reason.into() }
+    }
+}
+
+/// The files that mark a run's folder: its manifest, and its lock while it starts.
+pub(super) const RUN_MARKS: [&str; 2] = ["run.json", ".lock"];
+pub(super) const RUN_FOLDER: &str = "a run's folder";
+pub(super) const COPY: &str = "taken for a copy of the text or folder of its name";
 
 /// A file's name need not be UTF-8, as JSON must be.
 pub(super) fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
@@ -31,6 +43,18 @@ pub(super) struct Input {
     /// Whether the user named it, rather than its folder.
     pub named: bool,
     pub size: u64,
+    /// Where its bytes are, if it lies in an archive.
+    pub member: Option<Member>,
+}
+
+impl Input {
+    /// Its bytes, unpacked if they are compressed.
+    pub fn bytes(&self) -> std::io::Result<Bytes> {
+        match &self.member {
+            Some(member) => bytes::decompress(member.bytes()?),
+            None => bytes::unpack(&self.path),
+        }
+    }
 }
 
 /// The extension of `path` in lower case, under that of any compression.
@@ -40,7 +64,20 @@ pub(super) fn extension(path: &Path) -> String {
     extensions.by_ref().last().unwrap_or_default().into()
 }
 
-fn stray_by_name(path: &Path, is_folder: bool) -> Option<&'static str> {
+/// Whether `path` is an archive beside what was unpacked from it, or markup beside its plain text.
+pub(super) fn is_copy(path: &Path, exists: impl Fn(&Path) -> bool) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let extension = extension(path);
+    let Some((stem, _)) = name.rsplit_once(&format!(".{extension}")) else { return false };
+    let has_text = || exists(&path.with_file_name(format!("{stem}.txt")));
+    match extension.as_str() {
+        "zip" | "tar" | "tgz" => has_text() || exists(&path.with_file_name(stem)),
+        "xml" | "html" | "htm" | "xhtml" => has_text(),
+        _ => false,
+    }
+}
+
+pub(super) fn stray_by_name(path: &Path, is_folder: bool) -> Option<&'static str> {
     let name = path.file_name()?.to_string_lossy();
     if name.starts_with('.') || name == "__MACOSX" {
         return Some("hidden");
@@ -48,13 +85,16 @@ fn stray_by_name(path: &Path, is_folder: bool) -> Option<&'static str> {
         return None;
     } else if name.ends_with('~') || name.starts_with("~$") || name.starts_with('#') && name.ends_with('#') {
         return Some("an editor's backup");
+    } else if name.to_lowercase().starts_with("metadata.") {
+        return Some("metadata");
     }
     match extension(path).as_str() {
         "bak" | "swp" | "orig" => Some("an editor's backup"),
         "png" | "jpg" | "jpeg" | "gif" | "svg" | "tif" | "tiff" | "bmp" | "webp" | "ico" | "eps" => Some("an image"),
         "pdf" | "ps" | "doc" | "docx" | "odt" | "rtf" | "epub" | "mobi" => Some("a formatted document"),
-        "htm" | "html" | "xhtml" | "xml" | "rdf" | "css" => Some("markup"),
-        "csv" | "tsv" | "json" | "jsonl" | "xls" | "xlsx" | "ini" | "db" | "yml" | "yaml" => Some("data or settings"),
+        "mp3" | "wav" | "flac" | "ogg" | "mp4" | "mkv" | "avi" | "mov" => Some("a recording"),
+        "rdf" | "css" | "dtd" | "xsd" | "xsl" | "rng" | "rnc" => Some("markup"),
+        "xls" | "xlsx" | "ods" | "npz" | "ini" | "db" | "yml" | "yaml" | "cdc" => Some("data or settings"),
         "py" | "pyc" | "sh" | "js" | "ipynb" | "exe" => Some("a program"),
         _ => None,
     }
@@ -62,11 +102,10 @@ fn stray_by_name(path: &Path, is_folder: bool) -> Option<&'static str> {
 
 /// What a file is that starts with `head` and is certainly not plain text.
 pub(super) fn known_format(head: &[u8]) -> Option<&'static str> {
-    const STARTS: [(&[u8], &str); 11] = [
+    const STARTS: [(&[u8], &str); 10] = [
         (b"%PDF-", "a PDF"),
         (b"{\\rtf", "an RTF document"),
         (b"\xd0\xcf\x11\xe0", "an Office document"),
-        (b"PK\x03\x04", "a zip archive or an Office document"),
         (b"7z\xbc\xaf", "a 7z archive"),
         (b"\x89PNG", "an image"),
         (b"\xff\xd8\xff", "an image"),
@@ -75,8 +114,7 @@ pub(super) fn known_format(head: &[u8]) -> Option<&'static str> {
         (b"\x89HDF", "an HDF5 file"),
         (b"\x89HLX", "a prepared corpus"),
     ];
-    let is_tar = head.get(257..).is_some_and(|rest| rest.starts_with(b"ustar")) && head.contains(&0);
-    is_tar.then_some("a tar archive").or(STARTS.iter().find(|(start, _)| head.starts_with(start)).map(|known| known.1))
+    STARTS.iter().find(|(start, _)| head.starts_with(start)).map(|&(_, kind)| kind)
 }
 
 /// The files of `inputs`, in order. Each folder is walked by name, byte by byte, whatever the locale.
@@ -87,7 +125,8 @@ pub(super) fn walk(inputs: &[PathBuf], lists: &[&Path], left_out: &mut Vec<LeftO
         return Err(Error::invalid("standard input (-) can be read only once"));
     }
     let lists: Vec<PathBuf> = lists.iter().filter_map(|list| list.canonicalize().ok()).collect();
-    let (mut files, mut faults) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut faults = Vec::new();
     for path in inputs {
         match (!bytes::is_stdin(path)).then(|| fs::metadata(path).at(path)).transpose() {
             Ok(Some(found)) if found.is_dir() && (is_run(path) || is_among(path, &lists)) => {
@@ -96,7 +135,9 @@ pub(super) fn walk(inputs: &[PathBuf], lists: &[&Path], left_out: &mut Vec<LeftO
                 faults.push(Error::file(path, cause));
             }
             Ok(Some(found)) if found.is_dir() => walk_folder(path, &lists, &mut files, left_out, &mut faults),
-            Ok(found) => files.push(Input { path: path.clone(), named: true, size: found.map_or(0, |f| f.len()) }),
+            Ok(found) => {
+                files.push(Input { path: path.clone(), named: true, size: found.map_or(0, |f| f.len()), member: None })
+            }
             Err(fault) => faults.push(fault),
         }
     }
@@ -105,7 +146,7 @@ pub(super) fn walk(inputs: &[PathBuf], lists: &[&Path], left_out: &mut Vec<LeftO
 
 /// Whether `folder` holds a run, or one that is starting.
 fn is_run(folder: &Path) -> bool {
-    folder.join("run.json").exists() || folder.join(".lock").exists()
+    RUN_MARKS.iter().any(|mark| folder.join(mark).exists())
 }
 
 /// Whether `path` is one of the canonical `paths`.
@@ -127,8 +168,8 @@ fn walk_folder(
             Err(fault) => {
                 let path = fault.path().unwrap_or(folder).to_path_buf();
                 match (stray_by_name(&path, false), fault.into_io_error()) {
-                    (Some(reason), _) => left_out.push(LeftOut { path, reason }),
-                    (None, None) => left_out.push(LeftOut { path, reason: "a link to a folder above it" }),
+                    (Some(reason), _) => left_out.push(LeftOut::new(path, reason)),
+                    (None, None) => left_out.push(LeftOut::new(path, "a link to a folder above it")),
                     (None, Some(source)) => faults.push(Error::Io { path, source }),
                 }
                 continue;
@@ -136,7 +177,8 @@ fn walk_folder(
         };
         let is_list = is_among(&path, lists);
         let reason = stray_by_name(&path, found.is_dir())
-            .or((found.is_dir() && (is_list || is_run(&path))).then_some("a run's folder"))
+            .or((found.is_dir() && (is_list || is_run(&path))).then_some(RUN_FOLDER))
+            .or((found.is_file() && is_copy(&path, Path::exists)).then_some(COPY))
             .or(is_list.then_some("the word list"))
             .or((!found.is_dir() && !found.is_file()).then_some("not a regular file"));
         match reason {
@@ -144,9 +186,9 @@ fn walk_folder(
                 if found.is_dir() {
                     entries.skip_current_dir();
                 }
-                left_out.push(LeftOut { path, reason });
+                left_out.push(LeftOut::new(path, reason));
             }
-            None if found.is_file() => files.push(Input { path, named: false, size: found.len() }),
+            None if found.is_file() => files.push(Input { path, named: false, size: found.len(), member: None }),
             None => {}
         }
     }

@@ -24,6 +24,8 @@ impl Args {
             let mut rows = vocabulary.words().iter().zip(vocabulary.counts());
             return output::stream(|out| rows.try_for_each(|(word, count)| writeln!(out, "{word}\t{count}")));
         }
+        // A token may hold a space, which must not pass for the space between two.
+        let words: Vec<String> = vocabulary.words().iter().map(|word| word.replace(char::is_whitespace, "_")).collect();
         let mut text = Vec::new();
         for stretch in corpus.stretches() {
             let tokens = stretch?;
@@ -31,7 +33,7 @@ impl Args {
                 tokens.chunks(1024).try_for_each(|tokens| {
                     text.clear();
                     for token in tokens {
-                        text.extend_from_slice(vocabulary.word(token.word()).as_bytes());
+                        text.extend_from_slice(words[token.word().index()].as_bytes());
                         text.push(if token.ends_sentence() { b'\n' } else { b' ' });
                     }
                     out.write_all(&text)

@@ -2,9 +2,11 @@
 
 mod dump;
 mod prepare;
+pub mod read;
 mod summary;
 
 pub use prepare::{PrepareArgs, prepare_and_log};
+
 pub use summary::describe;
 
 use crate::Result;

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
 use super::describe;
+use super::read::{READING, ReadArgs};
 use crate::Result;
 use crate::cli::output;
 use crate::corpus::{self, PrepareOptions, Summary, VocabularyOptions};
-use crate::text::{self, Encoding, ReadOptions, Rules, Sentences};
+use crate::text::{ReadOptions, Rules};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex prepare novels/ -o novels.corpus --min-count 5")]
 pub struct Args {
-    /// Text or CoNLL-U files, plain or compressed; folders of them; or - for standard input
+    /// Files of text in any --format, plain or compressed; folders, zips or tars of them; or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The corpus to write
@@ -29,12 +30,8 @@ pub struct Args {
 /// How text becomes a corpus.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct PrepareArgs {
-    /// How to find the sentences of plain text
-    #[arg(long, value_enum, default_value_t, value_name = "HOW", help_heading = READING)]
-    sentences: Sentences,
-    /// The encoding of every file that has no byte-order mark, such as latin1 or windows-1251 [default: utf-8]
-    #[arg(long, value_name = "LABEL", value_parser = text::encoding, help_heading = READING)]
-    encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    read: ReadArgs,
     /// Keep upper case, rather than folding it
     #[arg(long, help_heading = READING)]
     keep_case: bool,
@@ -59,7 +56,6 @@ pub struct PrepareArgs {
     vocabulary: Option<PathBuf>,
 }
 
-const READING: &str = "Reading text";
 const WORDS: &str = "Vocabulary";
 
 impl PrepareArgs {
@@ -72,12 +68,7 @@ impl PrepareArgs {
     pub fn options(&self) -> PrepareOptions {
         let default = PrepareOptions::default();
         PrepareOptions {
-            read: ReadOptions {
-                sentences: self.sentences,
-                encoding: self.encoding.unwrap_or(default.read.encoding),
-                word_list: self.word_list.clone(),
-                lengths: self.lengths,
-            },
+            read: ReadOptions { word_list: self.word_list.clone(), lengths: self.lengths, ..self.read.options() },
             rules: Rules { keep_case: self.keep_case, tokenized: self.tokenized },
             words: VocabularyOptions {
                 max_words: self.max_words.unwrap_or(default.words.max_words),

@@ -21,17 +21,25 @@ impl Lines {
 }
 
 fn describe_files(lines: &mut Lines, summary: &Summary) {
-    let mut by_format: BTreeMap<Format, Vec<&FileRead>> = BTreeMap::new();
+    let mut by_format: BTreeMap<(Format, Option<&str>), Vec<&FileRead>> = BTreeMap::new();
     for file in &summary.files {
-        by_format.entry(file.format).or_default().push(file);
+        by_format.entry((file.format, file.text_column.as_deref())).or_default().push(file);
     }
     lines.add("files", summary.files.len());
-    for (format, files) in by_format {
+    for ((format, column), files) in by_format {
+        let format = column.map_or(format.to_string(), |column| format!("{format}, column \"{column}\""));
         if files.len() > NAMED {
             lines.add("", format!("read as {format}: {} files (--json names them)", files.len()));
         } else {
             files.iter().for_each(|file| lines.add("", format!("read as {format}: {}", file.path.display())));
         }
+    }
+    let speakers: BTreeMap<&String, &String> = summary.files.iter().flat_map(|file| &file.speakers).collect();
+    if !speakers.is_empty() {
+        let named: Vec<String> =
+            speakers.iter().take(NAMED).map(|(code, role)| format!("{code} {role}").trim().into()).collect();
+        let more = if speakers.len() > NAMED { ", and more" } else { "" };
+        lines.add("speakers", format!("found {}{more} (--speakers chooses among them)", named.join(", ")));
     }
     for stray in &summary.left_out {
         lines.add("left out", format!("{} ({})", stray.path.display(), stray.reason));

@@ -1,5 +1,6 @@
 //! Input past the limits is refused under a memory cap, and odd input within them is read.
 
+use super::archives::tar;
 use super::{compress, read, refusal};
 use crate::support::{HOLOLEX, Scratch, assert_mentions, fail};
 
@@ -14,6 +15,21 @@ fn a_small_archive_of_one_vast_word_is_refused() {
     let scratch = Scratch::new();
     scratch.write("vast.zst", compress("zstd", &vec![b'a'; 1 << 24]).repeat(256));
     assert_mentions(&refusal_under_cap(&scratch, "cat vast.zst"), &["line 1", "a word", "limit"]);
+}
+
+#[test]
+fn the_limits_hold_in_every_format_and_inside_archives() {
+    let scratch = Scratch::new();
+    scratch.write("vast.zst", compress("zstd", &b"a ".repeat(1 << 20)).repeat(1000));
+    let starts = ["<TEI><p>", "<TEI><p n=\"", "<html><p>", "{\"text\": \"", "@Begin\n*CHI:\t", "@@4001 "];
+    for start in starts {
+        scratch.write("start.zst", compress("zstd", start.as_bytes()));
+        assert_mentions(&refusal_under_cap(&scratch, "cat start.zst vast.zst"), &["limit of 32 MiB"]);
+    }
+    assert_mentions(&refusal("<TEI>".repeat(1001), ""), &["nested past the limit"]);
+    let vast = std::fs::read(scratch.path("vast.zst")).unwrap();
+    scratch.write("vast.tar", tar(&[("a.jsonl.zst", &[compress("zstd", b"{\"text\": \""), vast].concat())]));
+    assert_mentions(&refusal_under_cap(&scratch, "cat vast.tar"), &["a.jsonl.zst, line 1", "limit of 32 MiB"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `prepare` and `dump`, and the reading of text.
 
+mod archives;
 mod file;
 mod formats;
 mod inputs;
@@ -7,6 +8,7 @@ mod limits;
 mod memory;
 mod properties;
 mod sentences;
+mod treebanks;
 mod vocabulary;
 mod words;
 
@@ -23,16 +25,24 @@ fn prepared(scratch: &Scratch, arguments: &str) -> (String, String) {
 
 /// The sentences that the model sees in a file of `bytes`, divided by ` | `.
 fn read(bytes: impl AsRef<[u8]>, options: &str) -> String {
+    read_as("in.txt", bytes, options)
+}
+
+fn read_as(name: &str, bytes: impl AsRef<[u8]>, options: &str) -> String {
     let scratch = Scratch::new();
-    scratch.write("in.txt", bytes);
-    prepared(&scratch, &format!("in.txt {options}")).0.trim_end().replace('\n', " | ")
+    scratch.write(name, bytes);
+    prepared(&scratch, &format!("{name} {options}")).0.trim_end().replace('\n', " | ")
 }
 
 /// The message with which `prepare` refuses a file of `bytes`. It must leave nothing behind.
 fn refusal(bytes: impl AsRef<[u8]>, options: &str) -> String {
+    refusal_as("in.txt", bytes, options)
+}
+
+fn refusal_as(name: &str, bytes: impl AsRef<[u8]>, options: &str) -> String {
     let scratch = Scratch::new();
-    scratch.write("in.txt", bytes);
-    let message = scratch.fail(&format!("prepare in.txt -o x.corpus {options}"));
+    scratch.write(name, bytes);
+    let message = scratch.fail(&format!("prepare {name} -o x.corpus {options}"));
     assert_eq!(scratch.path("").read_dir().unwrap().count(), 1);
     message
 }
