@@ -137,7 +137,7 @@ impl<'a, T: Evaluation> Group<'a, T> {
             let group = groups.entry((&entry.record.series, model.curve())).or_insert_with(|| {
                 let mut group = Self::new(runs, entries, entry);
                 if runs.models.iter().any(|other| other.curve() != model.curve()) {
-                    group.name += &format!(", {}", model.description);
+                    group.name += &format!(", {}", model.whole.as_ref().unwrap_or(&model.description));
                 }
                 group
             });

@@ -33,6 +33,8 @@ pub struct Model {
     pub colour: usize,
     /// How many words it has read, if that is known.
     pub tokens: Option<u64>,
+    /// If it is a snapshot or has snapshots, the name of the run that holds them. Only those are on one curve with it.
+    pub whole: Option<String>,
     /// The size of its n-grams, if it is an HHM with only one.
     pub one_size: Option<u64>,
     /// Whether it is the model that the paper's findings are about: HHM with order information.
@@ -67,6 +69,7 @@ impl Model {
             name: String::new(),
             colour: 0,
             tokens,
+            whole: None,
             one_size,
             replicates: ngrams.is_some(),
         }
@@ -84,6 +87,7 @@ impl Model {
     pub fn curve(&self) -> Fields {
         let mut shared = self.identity.clone();
         shared.retain(|name, _| !OF_ONE_STAGE.contains(&name.as_str()));
+        shared.extend(self.whole.clone().map(|whole| ("whole".into(), whole)));
         shared
     }
 
@@ -142,7 +146,7 @@ fn family(model: &model::Model) -> String {
         model::Model::Combined(_) => return "combined".into(),
     };
     let Some(ngrams) = ngrams else { return "HHM".into() };
-    let window = ngrams.window();
+    let window = model.window();
     let min_n = ngrams.min_n();
     let max_n = ngrams.max_n();
     match paper::MODELS.iter().find(|known| min_n == 2 && known.window == window && known.max_n == max_n) {

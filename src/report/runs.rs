@@ -12,7 +12,7 @@ use crate::error::{At, Error, Result};
 use crate::eval::{self, Evaluation, Record, Score};
 use crate::eval::{analogy::Analogy, order::WordOrder, pairs::Pairs, pos::Pos};
 use crate::eval::{sentence::Sentence, similarity::Similarity, types::Types};
-use crate::run::Run;
+use crate::run::{Layout, Run};
 
 /// A run, under the user's name for it.
 #[derive(Clone)]
@@ -131,7 +131,8 @@ impl Runs {
             let mut named = NamedRun { name: short_name(folder, &folders), folder: folder.into(), levels: vec![], own };
             for level in run.levels() {
                 let highest = &run.levels()[own - 1].header.settings;
-                let model = runs.add_model(Model::of(&level.header.settings, highest, tokens(level), &named.name));
+                let model = Model::of(&level.header.settings, highest, tokens(level), &named.name);
+                let model = runs.add_model(Model { whole: whole_run(folder, &folders), ..model });
                 named.levels.push(ModelLevel { level: level.clone(), model });
             }
             runs.runs.push(named);
@@ -297,6 +298,15 @@ impl Runs {
 /// How many words a level has read, if it has counts.
 fn tokens(level: &Level) -> Option<u64> {
     level.header.settings.counted.then(|| level.header.vocabulary.counts().iter().sum())
+}
+
+/// The run that `folder` is a snapshot in, or `folder` itself if some of `all` are snapshots in it.
+fn whole_run(folder: &Path, all: &[&Path]) -> Option<String> {
+    let around = Layout::around(folder);
+    let has_snapshots = all.iter().any(|other| Layout::around(other).folder() == folder && *other != folder);
+    let whole = if has_snapshots { folder } else { around.is_run().then(|| around.folder())? };
+    // Collecting the parts drops a final slash.
+    Some(whole.components().collect::<PathBuf>().display().to_string())
 }
 
 /// The last part of a folder's name, or the name as it was given if another of `all` ends alike.

@@ -21,7 +21,7 @@ fn evaluated() -> Scratch {
         .collect();
     scratch.write("tags.tsv", String::from_iter(tags));
     scratch.write("a.txt", text);
-    scratch.run(&format!("train a.txt --sentences lines --tokenized -o {RUN} --dim 256 --levels 2"));
+    scratch.run(&format!("train a.txt --sentences lines --tokenized -o {RUN} --dim 256 --levels 2 --max-n 5"));
     scratch.run(&format!("eval pos {RUN} --tags tags.tsv --min-count 1 --save"));
     scratch.run(&format!("eval pairs {RUN} --tags tags.tsv --min-count 1 --count 8 --save"));
     scratch.run(&format!("eval order {RUN} --corpus {RUN}/text.corpus --draw 10 --length 4 --save"));
@@ -45,6 +45,7 @@ fn the_page_is_whole_and_shows_the_saved_results() {
     let accuracy = |level: usize| levels[level]["accuracy"].as_f64().unwrap();
     let step = &finding(&report, "Level 2 tells parts of speech")["checks"][0];
     assert!((step["difference"].as_f64().unwrap() - (accuracy(2) - accuracy(1))).abs() < 1e-12);
+    assert_eq!(step["subject"], "5-gram, tags.tsv");
     assert_eq!(finding(&report, "Eagles and birds grow")["verdict"], "holds");
     assert_eq!(finding(&report, "Level 2 follows CCG")["verdict"], "no-data");
 

@@ -48,6 +48,22 @@ fn a_learning_curve_is_drawn_on_the_items_that_all_its_runs_have() {
 }
 
 #[test]
+fn the_snapshots_of_two_runs_make_two_curves() {
+    let scratch = curve();
+    let text = read(&scratch, "text.txt");
+    scratch.write("other.txt", text.lines().take(200).map(|line| format!("{line}\n")).collect::<String>());
+    scratch.run("train other.txt --sentences lines -o other --model beagle --dim 64");
+    scratch.run("eval similarity other --pairs pairs.txt --save");
+    fs::rename(scratch.path("infant"), scratch.path("other/at-100")).unwrap();
+    fs::rename(scratch.path("child"), scratch.path("adult/at-360")).unwrap();
+    scratch.run("report adult/ adult/at-360 other other/at-100");
+    let first = read(&scratch, "report-figures/benchmarks-1.svg");
+    assert_mentions(&first, &["pairs.txt, adult", "360", "1.08k"]);
+    assert!(!first.lines().any(|line| line == "800"));
+    assert_mentions(&read(&scratch, "report-figures/benchmarks-2.svg"), &["pairs.txt, other", "\n800\n"]);
+}
+
+#[test]
 fn a_run_that_the_paper_is_not_about_has_no_replication() {
     let scratch = curve();
     assert_eq!(scratch.json("report adult")["findings"], json!([]));
