@@ -1,29 +1,38 @@
 //! Reads the file that lists a fixed vocabulary.
 
+use std::io::Read;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
 use super::{ListUse, PrepareOptions};
-use crate::Result;
+use crate::error::{At, Error, Result, Setting};
+use crate::table::{Column, Table};
 use crate::text;
 
 /// The words of a fixed vocabulary, as `options` would find them in text.
 pub fn listed_words(path: &Path, options: &PrepareOptions) -> Result<(Vec<String>, ListUse)> {
-    let (mut words, mut used) = (FxHashSet::default(), ListUse::default());
-    let mut entries = text::read_word_list(path, options.read.encoding)?;
-    entries.retain(|entry| !entry.is_empty());
-    // A spreadsheet puts a comma or a semicolon before the next column, but in a plain list `1,000` is one word.
-    let columns = 2 * entries.iter().filter(|entry| entry.contains([',', ';'])).count() > entries.len();
-    let may_end = |first: &&str| columns || !options.rules.tokenized && !first.ends_with(|c: char| c.is_ascii_digit());
-    let headed = entries[0].to_lowercase().split_once([',', ';']).is_some_and(|(first, _)| first == "word");
-    for entry in &entries[usize::from(columns && headed)..] {
-        let entry = entry.split([',', ';']).next().filter(may_end).unwrap_or(entry);
+    let table = Table::parse(path, &decode(path, options)?, &Column::WORD_LIST, &[])?;
+    let mut words = FxHashSet::default();
+    let mut used = ListUse::default();
+    for entry in table.rows.iter().map(|row| &row.cells[0]).filter(|entry| !entry.is_empty()) {
         used.entries += 1;
         match <[String; 1]>::try_from(options.rules.words(entry)) {
             Ok([word]) => used.repeated += usize::from(!words.insert(word)),
-            Err(_) => used.not_one_word.push(entry.into()),
+            Err(_) => used.not_one_word.push(entry.clone()),
         }
     }
-    Ok((words.into_iter().collect(), used))
+    Ok((words.into_iter().collect(), ListUse { input: table.account, ..used }))
+}
+
+/// The list is in the encoding of the text.
+fn decode(path: &Path, options: &PrepareOptions) -> Result<String> {
+    let mut bytes = Vec::new();
+    text::open(path.to_owned())?.read_to_end(&mut bytes).at(path)?;
+    match options.read.encoding.decode(&bytes) {
+        (text, _, false) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+        (_, encoding, true) => {
+            Err(Error::file(path, format!("not valid {}; give {}", encoding.name(), Setting("encoding"))))
+        }
+    }
 }

@@ -55,6 +55,8 @@ impl Summary {
 /// What became of the entries of a fixed vocabulary.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct ListUse {
+    /// How the file was read.
+    pub input: crate::table::Account,
     /// Entries in the file.
     pub entries: usize,
     /// Entries that give the same word as an earlier one.

@@ -17,7 +17,6 @@ mod export;
 mod import;
 mod lines;
 pub(crate) mod npy;
-pub mod spreadsheet;
 
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -46,7 +46,7 @@ fn the_summary_counts_everything() {
 fn a_fixed_list_is_kept_whole() {
     let scratch = Scratch::new();
     scratch.write("in.txt", TEXT);
-    scratch.write("list.txt", "\u{feff} A  1 N\r\nnever\t2\r\n\r\nd,3\r\na\r\nwell-known\r\n");
+    scratch.write("list.txt", "\u{feff} A\t1\r\nnever\t2\r\n\r\nd\t3\r\na\r\nwell-known\r\n");
     let (dump, summary) = prepared(&scratch, "in.txt --vocabulary list.txt");
     assert_eq!(dump, "<unk> a <unk> <unk>\na d <unk>\n<unk>\n");
     assert_eq!(scratch.run("dump x.corpus --words"), "<unk>\t5\na\t2\nd\t1\nnever\t0\n");

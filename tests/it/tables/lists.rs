@@ -23,3 +23,14 @@ fn stop_words_come_from_one_column() {
     assert_eq!(digest("r-write-csv.csv"), plain);
     assert_ne!(digest("other.txt"), plain);
 }
+
+#[test]
+fn a_vocabulary_comes_from_one_column() {
+    let scratch = with_cases();
+    scratch.write("text.txt", "the cat sat 3 word\n");
+    let prepare = "prepare text.txt -o x.corpus --vocabulary";
+    assert_mentions(&scratch.fail(&format!("{prepare} vocab-one-line.txt")), &["3 \"sat\"", "--columns"]);
+    let summary = scratch.json(&format!("{prepare} vocab-word-second.csv"));
+    assert_eq!(summary["vocabulary_list"]["input"]["columns"][0]["number"], 2);
+    assert_eq!(scratch.run("dump x.corpus"), "the cat <unk> <unk> <unk>\n");
+}
