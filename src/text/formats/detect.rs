@@ -96,26 +96,32 @@ fn is_json_document(sample: &str) -> bool {
 }
 
 /// The format of the table that `sample` plainly is: its rows have the same number of cells.
-fn as_table(sample: &str) -> Option<Format> {
-    let first = filled_lines(sample).next()?;
+fn as_table(sample: &str, text_column: &str) -> Option<Format> {
     if memchr::memchr(b'\t', sample.as_bytes()).is_some() {
-        let rows: Vec<&str> = filled_lines(sample).take(50).collect();
-        let with_tabs = rows.iter().filter(|row| row.contains('\t')).count();
-        if with_tabs >= 2 && with_tabs * 10 >= rows.len() * 9 {
+        let with_tabs = filled_lines(sample).filter(|line| line.contains('\t')).count();
+        if with_tabs >= 2 && with_tabs * 10 >= filled_lines(sample).count() * 9 {
             return Some(Format::Tsv);
         }
     }
-    let divides_rows = |delimiter: u8| {
+    let first = filled_lines(sample).next()?;
+    for delimiter in DELIMITERS {
+        let is_column = |cell: &str| cell.trim_matches([' ', '"']).eq_ignore_ascii_case(text_column);
+        let has_heading = first.split(char::from(delimiter)).any(is_column);
         // In prose, a space follows a comma, unless it is in a number.
-        let is_tight = |pair: &[u8]| pair[0] == delimiter && pair[1] != b' ';
-        if !first.as_bytes().windows(2).any(is_tight) {
-            return false;
+        let is_tight = first.as_bytes().windows(2).any(|pair| pair[0] == delimiter && pair[1] != b' ');
+        if !has_heading && !is_tight {
+            continue;
         }
-        let widths: Vec<usize> = rows_of(sample, delimiter).iter().map(|row| row.cells.len()).collect();
-        let whole_rows = &widths[..widths.len().saturating_sub(1).max(3).min(widths.len())];
-        widths.len() >= 3 && widths[0] > 1 && whole_rows.iter().all(|&width| width == widths[0])
-    };
-    DELIMITERS.into_iter().any(|delimiter| delimiter != b'\t' && divides_rows(delimiter)).then_some(Format::Csv)
+        // Under the text's heading, one row is proof enough, and the reader reports later rows that do not fit.
+        let rows = rows_of(sample, delimiter);
+        // The sample may end inside the last row.
+        let needed = if has_heading { 2 } else { rows.len().saturating_sub(1).max(3) };
+        let width = rows.first()?.cells.len();
+        if width > 1 && rows.iter().take_while(|row| row.cells.len() == width).count() >= needed {
+            return Some(Format::Csv);
+        }
+    }
+    None
 }
 
 /// The format of a file that starts with `sample`. Fails with the cause if it is not prose, and nothing says what it is.
@@ -140,7 +146,7 @@ pub fn format_of(path: &Path, sample: &str, options: &ReadOptions) -> Result<For
     let refuse = |what: &str, remedy: String| {
         Err(format!("this is {what}, not prose; give {remedy}, or {option} text to read it as it stands"))
     };
-    match as_table(sample) {
+    match as_table(sample, options.text_column()) {
         Some(format) if Heading::find(sample, format, options.text_column()).is_ok() => Ok(format),
         Some(Format::Tsv) => refuse(
             "a table",

@@ -48,6 +48,8 @@ fn markup_and_tables_are_never_read_as_prose() {
     assert_mentions(&refusal("review,label\ngood,pos\n\"bad, sad\",neg\n", ""), &["a table", "--text-column"]);
     assert_mentions(&refusal("[\n {\"text\": \"a\"}\n]", ""), &["JSON", "jq"]);
     assert_mentions(&refusal("<?xml version=\"1.0\"?>\n<mediawiki></mediawiki>", ""), &["WikiExtractor"]);
+    let contents = "Chapter\t1\n".repeat(60) + &"It rained.\n".repeat(60);
+    assert!(read(contents, "").ends_with("it rained"));
     assert_eq!(read("<p>The owl</p>", "--format text"), "p the owl p");
     assert_eq!(read("Yes, sir\nNo, sir\nWell, sir\n", "--sentences lines"), "yes sir | no sir | well sir");
     assert_eq!(read("\tThe <unk> slept\n\tThe <unk> ran\n", "--sentences lines"), "the <unk> slept | the <unk> ran");
@@ -113,6 +115,7 @@ fn a_table_gives_one_column() {
         ("a.tsv", "label\ttext\npos\t\"Good very\nneg\tFine\"\nneg\tbad\n", ""),
         ("a.tsv", "label\ttext\npos\t\"Good very\nFine\"\nneg\tbad\n", ""),
         ("a.tsv", "label,text\npos,Good <b>very</b><br /><br />Fine\nneg,bad\n", ""),
+        ("a.txt", "id, text\n1, Good very. Fine. Bad", ""),
         ("a.txt", "1\tGood very. Fine\n2\tbad\n", "--text-column 2"),
         (
             "a.json",
