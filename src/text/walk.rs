@@ -1,6 +1,6 @@
 //! Which files to read, in which order, and which to leave out.
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -129,8 +129,8 @@ pub(super) fn walk(inputs: &[PathBuf], lists: &[&Path], left_out: &mut Vec<LeftO
     let mut faults = Vec::new();
     for path in inputs {
         match (!bytes::is_stdin(path)).then(|| fs::metadata(path).at(path)).transpose() {
-            Ok(Some(found)) if found.is_dir() && (is_run(path) || is_among(path, &lists)) => {
-                let cause = "this is a run's folder (one with run.json or .lock, or the one to train into), which is \
+            Ok(Some(found)) if found.is_dir() && (is_live_run(path) || is_among(path, &lists)) => {
+                let cause = "this is a run's folder (or the one to train into), which is \
                     never read as text; keep the text in a folder of its own, or name its files";
                 faults.push(Error::file(path, cause));
             }
@@ -147,6 +147,14 @@ pub(super) fn walk(inputs: &[PathBuf], lists: &[&Path], left_out: &mut Vec<LeftO
 /// Whether `folder` holds a run, or one that is starting.
 fn is_run(folder: &Path) -> bool {
     RUN_MARKS.iter().any(|mark| folder.join(mark).exists())
+}
+
+/// As [`is_run`], for a folder that the user named. A lock that nobody holds does not count there: a refused attempt to
+/// train into a folder of text leaves one behind.
+fn is_live_run(folder: &Path) -> bool {
+    let [manifest, lock] = RUN_MARKS.map(|mark| folder.join(mark));
+    let is_held = |lock: File| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock));
+    manifest.exists() || lock.is_file() && File::open(lock).is_ok_and(is_held)
 }
 
 /// Whether `path` is one of the canonical `paths`.

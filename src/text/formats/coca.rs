@@ -23,7 +23,7 @@ impl Reader for Coca {
         if !self.input.next_line()? {
             return Ok(false);
         }
-        for token in decode_html_entities(self.input.line()).split_ascii_whitespace() {
+        for token in decode_html_entities(self.input.line()).split_whitespace() {
             // Older releases mark paragraphs with `#`.
             self.tokens.push(if token == "#" { "<p>" } else { token }, self.input.number(), out);
         }

@@ -53,7 +53,7 @@ fn by_signature(sample: &str) -> Option<Format> {
     let mut lines = filled_lines(sample);
     let first = lines.next()?;
     let is_counter = first.bytes().all(|byte| byte.is_ascii_digit());
-    let (first_token, rest) = first.split_once([' ', '\t']).unwrap_or((first, ""));
+    let (first_token, rest) = first.split_once(char::is_whitespace).unwrap_or((first, ""));
     if conllu::looks_like(sample) {
         Some(Format::Conllu)
     } else if first.starts_with('<') {
@@ -109,12 +109,11 @@ fn as_table(sample: &str, text_column: &str) -> Option<Format> {
         let has_heading = first.split(char::from(delimiter)).any(is_column);
         // In prose, a space follows a comma, unless it is in a number.
         let is_tight = first.as_bytes().windows(2).any(|pair| pair[0] == delimiter && pair[1] != b' ');
-        if !has_heading && !is_tight {
+        if !has_heading && (!is_tight || delimiter == b'\t') {
             continue;
         }
-        // Under the text's heading, one row is proof enough, and the reader reports later rows that do not fit.
         let rows = rows_of(sample, delimiter);
-        // The sample may end inside the last row.
+        // Under the text's heading, one row is proof enough. Otherwise all must fit but the last, which may be cut short.
         let needed = if has_heading { 2 } else { rows.len().saturating_sub(1).max(3) };
         let width = rows.first()?.cells.len();
         if width > 1 && rows.iter().take_while(|row| row.cells.len() == width).count() >= needed {

@@ -23,6 +23,12 @@ pub struct Row {
     pub cells: Vec<String>,
 }
 
+impl Row {
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+}
+
 /// The first rows of `sample`.
 pub fn rows_of(sample: &str, delimiter: u8) -> Vec<Row> {
     let reader =
@@ -49,16 +55,16 @@ pub struct Heading {
 
 /// The first row with several cells, or else the first row: a title may stand above a table.
 fn first_full_row(rows: &[Row]) -> Option<&Row> {
-    rows.iter().find(|row| row.cells.iter().filter(|cell| !cell.is_empty()).count() > 1).or(rows.first())
+    rows.iter().find(|row| row.filled() > 1).or(rows.first())
 }
 
 impl Heading {
-    /// The row that has the heading `wanted`, if it is the first full one, or is wider and follows soon after: a title
-    /// may hold a delimiter too.
+    /// The row that has the heading `wanted`, if it is the first full one, or is fuller and follows soon after: a title
+    /// may hold a delimiter too, or name groups of columns.
     fn by_name(rows: &[Row], delimiter: u8, wanted: &str) -> Option<Self> {
         let first = first_full_row(rows)?;
         let may_be_heading =
-            |row: &&Row| row.line <= first.line || row.line <= first.line + 4 && row.cells.len() > first.cells.len();
+            |row: &&Row| row.line <= first.line || row.line <= first.line + 4 && row.filled() > first.filled();
         rows.iter().filter(may_be_heading).find_map(|row| {
             let text = row.cells.iter().position(|name| name.to_lowercase() == wanted.to_lowercase())?;
             Some(Self { delimiter, names: row.cells.clone(), line: row.line, text })

@@ -116,6 +116,7 @@ fn a_table_gives_one_column() {
         ("a.tsv", "label\ttext\npos\t\"Good very\nFine\"\nneg\tbad\n", ""),
         ("a.tsv", "label,text\npos,Good <b>very</b><br /><br />Fine\nneg,bad\n", ""),
         ("a.txt", "id, text\n1, Good very. Fine. Bad", ""),
+        ("a.csv", "Item,,Rating\nid,text,stars\n1,Good very. Fine. Bad,3", ""),
         ("a.txt", "1\tGood very. Fine\n2\tbad\n", "--text-column 2"),
         (
             "a.json",

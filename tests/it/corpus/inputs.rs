@@ -47,10 +47,12 @@ fn a_runs_folder_is_never_read_as_text() {
     let scratch = Scratch::new();
     scratch.write("books/a.txt", "one two");
     for (folder, mark) in [("done", "run.json"), ("starting", ".lock")] {
-        scratch.write(&format!("books/{folder}/{mark}"), "");
+        let mark = File::open(scratch.write(&format!("books/{folder}/{mark}"), "")).unwrap();
+        mark.lock().unwrap();
         scratch.write(&format!("books/{folder}/vectors.txt"), "owl 0.5 0.25");
         assert_mentions(&scratch.fail(&format!("prepare books/{folder} -o x.corpus")), &["a run's folder"]);
     }
+    assert_mentions(&scratch.fail("train books -o books"), &["a run's folder"]);
     let (dump, summary) = prepared(&scratch, "books");
     assert_eq!(dump, "one two\n");
     assert_mentions(&summary, &["done (a run's folder)", "starting (a run's folder)"]);
