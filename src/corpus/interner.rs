@@ -93,13 +93,11 @@ impl Interner {
                 format!("{} million distinct words, or {} GiB of them", MAX_DISTINCT / 1_000_000, MAX_TEXT >> 30);
             return Err(Error::invalid(format!("the input is past the limit of {limit}; {remedy}")));
         }
-        // A failed allocation would abort the program, so room is asked for ahead. It is never touched.
+        // A failed allocation would end the program, so the system is asked for room ahead. It is never touched.
         let growth = 32 * words + 2 * text_bytes;
-        let mut room = Vec::<u8>::new();
-        if growth > 16 << 20 && room.try_reserve_exact(growth + (64 << 20)).is_err() {
+        if growth > 16 << 20 && memmap2::MmapMut::map_anon(growth + (64 << 20)).is_err() {
             return Err(Error::invalid(format!("out of memory after {words} distinct words; allow more, {remedy}")));
         }
-        std::hint::black_box(room);
         Ok(())
     }
 
