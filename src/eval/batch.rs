@@ -31,15 +31,19 @@ impl Batch {
         Self { runs, vocabularies }
     }
 
-    /// Opens runs' folders and level files.
+    /// Opens level files, and runs' folders with their snapshots.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
-        let mut runs = Vec::new();
+        let mut runs = Vec::<Run>::new();
         for path in paths.iter().map(AsRef::as_ref) {
             let run = if path.is_dir() { Run::open(path)? } else { Run::new(vec![Level::open(path)?])? };
             if run.levels().is_empty() {
                 return Err(Error::file(path, "the folder has no level files, such as level-1.h5"));
             }
-            runs.push(run);
+            for run in run.with_snapshots()? {
+                if run.layout().is_none() || runs.iter().all(|known| known.layout() != run.layout()) {
+                    runs.push(run);
+                }
+            }
         }
         Ok(Self::new(runs))
     }

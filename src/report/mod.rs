@@ -57,10 +57,14 @@ pub struct Written {
 }
 
 impl Report {
-    /// Reports on the results that are saved in `runs`. The levels of the first are mapped: its commonest words, or
-    /// else `words`.
+    /// Reports on the results that are saved in `runs` and their snapshots. The levels of the first are mapped: its
+    /// commonest words, or else `words`.
     pub fn new(runs: &[Run], words: Option<&WordList>) -> Result<Self> {
-        let all = runs::Runs::load(runs)?;
+        let mut with_snapshots = Vec::new();
+        for run in runs {
+            with_snapshots.extend(run.clone().with_snapshots()?);
+        }
+        let all = runs::Runs::load(&with_snapshots)?;
         let own = all.under_own_names();
         let replication = all.for_replication();
         let page = Page {

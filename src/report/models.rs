@@ -15,7 +15,7 @@ pub type Fields = BTreeMap<String, String>;
 const OF_ONE_LEVEL: [&str; 6] = ["level", "seed", "below_digest", "context_centred", "engine", "program_version"];
 
 /// The settings that change with the amount of text. Only those stop words are stored that the corpus has.
-const OF_ONE_STAGE: [&str; 3] = ["tokens", "corpus_digest", "stop_words"];
+const OF_ONE_STAGE: [&str; 6] = ["tokens", "corpus_digest", "stop_words", "stages", "continued_digest", "forgotten"];
 
 /// Settings at their usual values, which a model's description passes over.
 const USUAL: [(&str, &str); 3] = [("information", "order"), ("open", "false"), ("frequency_weight", "0.0")];
@@ -96,10 +96,10 @@ impl Model {
         models.iter().filter(|other| other.curve() == self.curve()).filter_map(|other| other.tokens).collect()
     }
 
-    /// Whether it is a stage on the way to another model. Two alike may just as well be two authors.
+    /// Whether it is a stage on the way to another model. Two separate runs may just as well be two authors.
     pub fn is_early_stage(&self, models: &[Model]) -> bool {
         let stages = self.stages(models);
-        stages.len() > 2 && self.tokens.is_some() && self.tokens.as_ref() != stages.last()
+        (stages.len() > 2 || self.whole.is_some()) && self.tokens.is_some() && self.tokens.as_ref() != stages.last()
     }
 }
 
@@ -119,6 +119,8 @@ pub fn describe(models: &mut [Model]) {
                 // The user's own names say these better.
                 "corpus_digest" | "tokens" | "sources" | "file" => {}
                 "from_digest" => *marks += ", stacked",
+                "stages" => *marks += ", online",
+                "continued_digest" => *marks += ", continued",
                 "stop_words" => *marks += &format!(", {} stop words", value.split_whitespace().count()),
                 _ => *marks += &format!(", {} {value}", key.replace('_', " ")),
             }

@@ -64,6 +64,18 @@ impl Run {
         Ok(Self { levels, layout: Some(layout.clone()) })
     }
 
+    /// The snapshots that the run's folder holds, earliest first, and then the run itself.
+    pub fn with_snapshots(self) -> Result<Vec<Self>> {
+        let mut runs = Vec::new();
+        for (_, snapshot) in self.layout().map(Layout::snapshots).transpose()?.unwrap_or_default() {
+            runs.push(Self::open(snapshot.folder())?);
+        }
+        // A job may not have reached a snapshot yet.
+        runs.retain(|snapshot| !snapshot.levels.is_empty());
+        runs.push(self);
+        Ok(runs)
+    }
+
     /// The levels that `path` stands for: one if it is a level's file, or all of a run's folder, lowest first.
     pub fn levels_at(path: impl AsRef<Path>) -> Result<Vec<Level>> {
         let path = path.as_ref();

@@ -95,7 +95,7 @@ impl Scoring {
             records.push(record);
         }
         if let Some((path, dialect)) = self.list() {
-            write_items(path, dialect, self.paths.len() > 1, &records)?;
+            write_items(path, dialect, &records)?;
         }
         if self.json {
             return self.print_json(&records);
@@ -119,7 +119,7 @@ impl Scoring {
                 if !T::ITEMS_IN_JSON {
                     keys.shift_remove("items");
                 }
-                if self.paths.len() > 1 {
+                if has_several_runs(records) {
                     keys.shift_insert(0, "run".into(), record.run.clone().into());
                 }
             }
@@ -139,9 +139,13 @@ pub fn log_columns(gold: &Gold) {
     }
 }
 
-/// Writes a row for each level and item, which starts with the level's run if that is `named`.
-fn write_items<T: Shown>(path: &Path, dialect: Dialect, named: bool, records: &[Record<T>]) -> Result<()> {
-    let skipped = usize::from(!named);
+fn has_several_runs<T>(records: &[Record<T>]) -> bool {
+    records.iter().any(|record| record.run != records[0].run)
+}
+
+/// Writes a row for each level and item, which starts with the level's run if there are several.
+fn write_items<T: Shown>(path: &Path, dialect: Dialect, records: &[Record<T>]) -> Result<()> {
+    let skipped = usize::from(!has_several_runs(records));
     atomic::write(path, |out| {
         let headings = ["run", "level"].into_iter().skip(skipped).chain(T::COLUMNS.split(','));
         dialect.write_row(out, headings.map(Cell::Text))?;

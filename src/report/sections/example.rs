@@ -1,20 +1,19 @@
 //! Figure 2: the nine sentences of Table 1.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
 
 use super::chart::{figure, over_levels};
 use crate::algebra::vector;
 use crate::archive::{Level, LevelNumber, Settings};
-use crate::corpus::{Corpus, PrepareOptions, prepare};
-use crate::error::{At, Error, Result};
-use crate::model::Options;
+use crate::corpus::Corpus;
+use crate::model::{Model, Options};
 use crate::report::content::{Marks, Panel, Section, Series, Value};
 use crate::report::finding::{Difference, Expect, Finding};
 use crate::report::paper::{self, COSINES};
 use crate::report::runs::Runs;
-use crate::run::Layout;
-use crate::text::Sentences;
+use crate::text::Rules;
 use crate::train::{Control, Request, train};
+use crate::{Error, Result};
 
 const SEEDS: u64 = 10;
 const LEVELS: [LevelNumber; 3] = [LevelNumber(1), LevelNumber(2), LevelNumber(3)];
@@ -27,10 +26,7 @@ const FOURTH_ORDER: usize = 4;
 type Cosines = Vec<Vec<f64>>;
 
 pub fn section(runs: &Runs) -> Result<Section> {
-    let scratch = tempfile::tempdir().at(std::env::temp_dir())?;
-    let (folders, origin) = folders(runs, scratch.path())?;
-    let of_seed = |folder: &PathBuf| LEVELS.iter().map(|&level| cosines(&Layout::new(folder).level(level))).collect();
-    let seeds: Vec<Cosines> = folders.iter().map(of_seed).collect::<Result<_>>()?;
+    let (seeds, origin) = seeds(runs)?;
 
     let name = |pair: usize| COSINES[pair].0.join("–");
     let colour = |pair: usize| [0, FOURTH_ORDER, 1, 2].iter().position(|&marked| marked == pair);
@@ -73,23 +69,20 @@ pub fn section(runs: &Runs) -> Result<Section> {
     })
 }
 
-/// A run of the nine sentences for each seed, and where those came from. They are the user's own if there are such.
-fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
-    let text = scratch.join("table-1.txt");
-    let corpus = scratch.join("table-1.corpus");
-    std::fs::write(&text, paper::SENTENCES).at(&text)?;
-    let mut options = PrepareOptions::default();
-    options.read.sentences = Sentences::Lines;
-    prepare(&[text], &corpus, &options)?;
-
+/// The cosines of each seed, and where those came from. They are of the user's own runs of the nine sentences, if there
+/// are such.
+fn seeds(runs: &Runs) -> Result<(Vec<Cosines>, String)> {
+    let corpus = || Corpus::from_sentences(paper::SENTENCES.lines(), Rules::default(), &Default::default());
+    let digest = corpus()?.digest().to_owned();
     let main = runs.main().map(|run| &run.levels[0]);
-    let digest = Corpus::open(&corpus)?.digest().to_owned();
-    let mut own = std::collections::BTreeMap::new();
+    let mut own = BTreeMap::new();
     for run in &runs.runs {
-        let has = |&level: &LevelNumber| run.own_levels().iter().any(|found| found.settings().level == level);
-        let alike = run.levels.first().filter(|level| main.is_some_and(|main| main.model == level.model));
-        if let Some(level) = alike.filter(|level| level.settings().corpus_digest == digest && LEVELS.iter().all(has)) {
-            own.entry(level.settings().seed).or_insert(run.folder.clone());
+        let Some(lowest) = run.levels.first() else { continue };
+        if main.is_some_and(|main| main.model == lowest.model) && lowest.settings().corpus_digest == digest {
+            let cosines = by_level(run.own_levels().iter().map(|known| &known.level))?;
+            if cosines.len() == LEVELS.len() {
+                own.entry(lowest.settings().seed).or_insert(cosines);
+            }
         }
     }
     if !own.is_empty() {
@@ -98,16 +91,14 @@ fn folders(runs: &Runs, scratch: &Path) -> Result<(Vec<PathBuf>, String)> {
     }
 
     let is_plain = |settings: &Settings| {
-        let crate::model::Model::Hhm(model) = &settings.model else { return false };
+        let Model::Hhm(model) = &settings.model else { return false };
         model.context.is_none() && model.order.is_some_and(|ngrams| ngrams.min_n() < ngrams.max_n())
     };
     let main = main.filter(|level| is_plain(level.settings()));
     let request = main.map(|level| request_like(level.settings())).unwrap_or_default();
     let train_seed = |seed: u64| {
-        let folder = scratch.join(seed.to_string());
         let request = Request { seed: Some(seed), levels: Some(3), ..request.clone() };
-        train(Corpus::open(&corpus)?, &request, &Control { folder: Some(folder.clone()), ..Control::default() })?;
-        Ok(folder)
+        by_level(train(corpus()?, &request, &Control::default())?.levels().iter())
     };
     let settings = main.map_or("the default settings".into(), |level| {
         let run = &runs.models[level.model].runs[0];
@@ -130,8 +121,12 @@ fn request_like(settings: &Settings) -> Request {
     Request { model, dim: Some(settings.dim.get()), ..Request::default() }
 }
 
-fn cosines(path: &Path) -> Result<Vec<f64>> {
-    let level = Level::open(path)?;
+fn by_level<'a>(levels: impl Iterator<Item = &'a Level>) -> Result<Cosines> {
+    levels.filter(|level| LEVELS.contains(&level.header.settings.level)).map(cosines).collect()
+}
+
+fn cosines(level: &Level) -> Result<Vec<f64>> {
+    let path = level.path();
     let memory = level.memory()?;
     let row = |word: &str| {
         let id = level.header.find(word).ok_or_else(|| Error::file(path, format!("it lacks the word {word:?}")))?;

@@ -9,6 +9,9 @@ pub fn title(runs: &Runs) -> String {
     let main = &runs.main().unwrap_or(&runs.runs[0]).name;
     match runs.runs.as_slice() {
         [_] => main.clone(),
+        all if runs.models.iter().all(|model| model.whole.is_some() && model.whole == runs.models[0].whole) => {
+            format!("{main} and {} of its snapshots", all.len() - 1)
+        }
         [first, second] => format!("{} and {}", first.name, second.name),
         all => format!("{main} and {} more runs", all.len() - 1),
     }

@@ -110,3 +110,15 @@ fn results_that_the_first_release_saved_still_open() {
     assert_eq!(names, ["pos", "pairs", "types", "order", "sentence", "similarity", "analogy"]);
     assert_eq!((&scores[0]["items"], &scores[5]["items"]), (&4.into(), &3.into()));
 }
+
+#[test]
+fn figure_2_is_of_the_users_own_run_of_the_nine_sentences() {
+    let scratch = Scratch::new();
+    succeed(
+        scratch
+            .command("train --sentences lines --levels 3 --dim 16 -o run")
+            .arg(project("scripts/sample/table-1.txt")),
+    );
+    scratch.run("report run");
+    assert_mentions(&std::fs::read_to_string(scratch.path("report.html")).unwrap(), &["From the runs themselves"]);
+}

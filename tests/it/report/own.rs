@@ -56,11 +56,26 @@ fn the_snapshots_of_two_runs_make_two_curves() {
     scratch.run("eval similarity other --pairs pairs.txt --save");
     fs::rename(scratch.path("infant"), scratch.path("other/at-100")).unwrap();
     fs::rename(scratch.path("child"), scratch.path("adult/at-360")).unwrap();
-    scratch.run("report adult/ adult/at-360 other other/at-100");
+    scratch.run("report adult/ other other/at-100");
     let first = read(&scratch, "report-figures/benchmarks-1.svg");
     assert_mentions(&first, &["pairs.txt, adult", "360", "1.08k"]);
     assert!(!first.lines().any(|line| line == "800"));
     assert_mentions(&read(&scratch, "report-figures/benchmarks-2.svg"), &["pairs.txt, other", "\n800\n"]);
+}
+
+#[test]
+fn a_run_brings_its_snapshots_to_evaluations_and_to_the_report() {
+    let scratch = curve();
+    scratch.run("train text.txt --sentences lines -o growing --dim 16 --levels 1 --online --snapshots 100,400");
+    let levels = scratch.json("eval similarity growing --pairs pairs.txt --save")["levels"].clone();
+    let levels = levels.as_array().unwrap();
+    assert_eq!(levels.len(), 3 * 2);
+    assert_eq!(levels[0]["run"], "growing/at-100");
+    assert!(levels.iter().all(|level| level["pairs"] == levels[0]["pairs"]));
+    let report = scratch.json("report growing");
+    assert_eq!(report["scores"].as_array().unwrap().len(), levels.len());
+    assert_mentions(&read(&scratch, "report-figures/benchmarks-1.svg"), &["words read", "1.08k"]);
+    assert_mentions(&read(&scratch, "report.html"), &["growing and 2 of its snapshots"]);
 }
 
 #[test]
