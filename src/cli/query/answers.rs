@@ -1,6 +1,7 @@
 //! Prints answers. For people, levels stand side by side. CSV, TSV and JSON have a row for each level.
 
 use rustc_hash::FxHashSet;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::archive::LevelNumber;
@@ -25,6 +26,15 @@ pub struct Reply<'a, T> {
     pub outcome: &'a Outcome<T>,
 }
 
+/// A reply in JSON, with the account of the table that all replies share.
+#[derive(Serialize)]
+struct WithInput<'a> {
+    #[serde(flatten)]
+    object: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<&'a Value>,
+}
+
 impl<Q, T> Answers<Q, T> {
     /// For each question, the reply of each level.
     pub fn replies(&self) -> impl Iterator<Item = Reply<'_, T>> {
@@ -41,22 +51,25 @@ impl<Q, T> Answers<Q, T> {
     /// Prints an object for each reply, with its answer under `key`.
     fn print_json(&self, query: fn(&Row) -> Value, key: &str, answer: fn(Option<&T>) -> Value) -> Result<()> {
         let other_headings = output::distinct(self.questions.other_headings.iter().map(String::as_str));
-        let mut objects = Vec::new();
-        for Reply { row, level, outcome } in self.replies() {
+        let input = self.questions.account.as_ref().map(|account| json!(account));
+        let object = |Reply { row, level, outcome }: Reply<T>| {
             let mut object =
                 json!({"query": query(row), "level": level, "missing": [], key: answer(outcome.as_ref().ok())});
             if let Err(Unanswered { missing, reason }) = outcome {
                 object["missing"] = json!(missing);
                 object["reason"] = json!(reason);
             }
-            if let Some(account) = &self.questions.account {
+            if input.is_some() {
                 object["line"] = row.line.into();
                 object["other"] = other_headings.iter().cloned().zip(row.others.iter().cloned()).collect();
-                object["input"] = json!(account);
             }
-            objects.push(object);
-        }
-        output::json(&objects)
+            WithInput { object, input: input.as_ref() }
+        };
+        // One object at a time, since a batch may have millions.
+        output::stream(|out| {
+            serde_json::Serializer::pretty(&mut *out).collect_seq(self.replies().map(object))?;
+            writeln!(out)
+        })
     }
 
     /// Prints the rows that `answer` makes of each reply, between the question and the columns that all rows end with.
