@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::{Token, Vocabulary};
-use crate::text::Rules;
+use crate::text::{Language, Rules};
 
 const _: () = assert!(cfg!(target_endian = "little"), "a corpus is little-endian, and is mapped as it is");
 
@@ -18,15 +18,17 @@ pub const HEADER_BYTES: u64 = size_of::<Header>() as u64;
 /// The tokens under one checksum.
 pub const CHUNK: u64 = 1 << 14;
 
-const KEEP_CASE: u32 = 1;
-const TOKENIZED: u32 = 2;
+const KEEP_CASE: u8 = 1;
+const TOKENIZED: u8 = 2;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Header {
     pub magic: [u8; 8],
     pub version: u32,
-    rules: u32,
+    rules: u8,
+    /// The language's code, filled up with zeros.
+    language: [u8; 3],
     pub tokens: u64,
     pub sentences: u64,
     words: u64,
@@ -57,10 +59,14 @@ impl Header {
         let mut tail: Vec<u8> = checksums.iter().chain(vocabulary.counts()).flat_map(|n| n.to_le_bytes()).collect();
         let numbers = tail.len();
         tail.extend(vocabulary.words().iter().flat_map(|word| word.bytes().chain([b'\n'])));
+        let code = rules.language.map_or("", Language::code);
+        let mut language = [0; 3];
+        language[..code.len()].copy_from_slice(code.as_bytes());
         let mut header = Self {
             magic: MAGIC,
             version: VERSION,
-            rules: u32::from(rules.keep_case) * KEEP_CASE + u32::from(rules.tokenized) * TOKENIZED,
+            rules: u8::from(rules.keep_case) * KEEP_CASE + u8::from(rules.tokenized) * TOKENIZED,
+            language,
             tokens: vocabulary.counts().iter().sum(),
             sentences,
             words: vocabulary.len() as u64,
@@ -90,7 +96,8 @@ impl Header {
     }
 
     pub fn rules(&self) -> Rules {
-        Rules { keep_case: self.rules & KEEP_CASE != 0, tokenized: self.rules & TOKENIZED != 0 }
+        let language = String::from_utf8_lossy(&self.language).trim_end_matches('\0').parse().ok();
+        Rules { keep_case: self.rules & KEEP_CASE != 0, tokenized: self.rules & TOKENIZED != 0, language }
     }
 
     pub fn digest(&self) -> String {

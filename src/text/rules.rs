@@ -1,12 +1,18 @@
 //! How text becomes words.
 //!
 //! Text is split on white space into chunks, and a chunk's words depend on that chunk alone. Its typography is made
-//! plain, and Unicode's word boundaries (UAX #29) then divide it.
+//! plain, and Unicode's word boundaries (UAX #29) then divide it. A language adds its elision and its case
+//! folding, and dictionaries for the scripts that have no spaces.
 
+use std::sync::LazyLock;
+
+use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 use unicode_segmentation::UnicodeSegmentation;
+
+use super::Language;
 
 /// The word that stands for all words outside the vocabulary.
 pub const UNKNOWN: &str = "<unk>";
@@ -18,7 +24,14 @@ pub struct Rules {
     pub keep_case: bool,
     /// Take words exactly as they are split on white space, with their case and punctuation.
     pub tokenized: bool,
+    /// The language, if one was named. Without one, nothing is stored, so files and digests are as they always were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Language>,
 }
+
+/// Unicode's word boundaries, with ICU's dictionaries of Chinese, Japanese, Thai, Lao, Khmer and Burmese.
+static DICTIONARIES: LazyLock<WordSegmenterBorrowed> =
+    LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
 
 impl Rules {
     /// The words of `text`, as a corpus would hold them.
@@ -34,21 +47,35 @@ impl Rules {
             if self.tokenized {
                 if is_nfc(chunk) { visit(chunk) } else { visit(&composed(chunk)) }
             } else if let Some(word) = lone_ascii_word(chunk) {
-                self.fold_ascii(word, &mut visit);
+                self.fold(word, &mut visit);
             } else {
                 self.divide(chunk, &mut visit);
             }
         }
     }
 
-    fn fold_ascii(&self, word: &str, visit: &mut impl FnMut(&str)) {
-        if self.keep_case || !word.bytes().any(|byte| byte.is_ascii_uppercase()) {
-            return visit(word);
+    /// `word` in lower case, as the language writes it.
+    pub fn lower_case(&self, word: &str) -> String {
+        // Turkish İ would otherwise become an i with a second dot.
+        let mut word = word.replace('İ', "i");
+        if self.language.is_some_and(Language::has_dotless_i) {
+            word = word.replace('I', "ı");
         }
-        let folded = &mut [0; SHORT][..word.len()];
-        folded.copy_from_slice(word.as_bytes());
-        folded.make_ascii_lowercase();
-        visit(str::from_utf8(folded).expect("the word is ASCII"));
+        composed(&word.to_lowercase())
+    }
+
+    /// Calls `visit` on `word`, in lower case unless case is kept.
+    fn fold(&self, word: &str, visit: &mut impl FnMut(&str)) {
+        if self.keep_case || word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            visit(word);
+        } else if word.is_ascii() && word.len() <= SHORT && !self.language.is_some_and(Language::has_dotless_i) {
+            let folded = &mut [0; SHORT][..word.len()];
+            folded.copy_from_slice(word.as_bytes());
+            folded.make_ascii_lowercase();
+            visit(str::from_utf8(folded).expect("the word is ASCII"));
+        } else {
+            visit(&self.lower_case(word));
+        }
     }
 
     /// The words of any chunk. This is the definition, which the ASCII path must match.
@@ -58,14 +85,11 @@ impl Rules {
         loop {
             let unknown =
                 rest.as_bytes().windows(UNKNOWN.len()).position(|w| w.eq_ignore_ascii_case(UNKNOWN.as_bytes()));
-            for word in rest[..unknown.unwrap_or(rest.len())].split(' ').flat_map(str::unicode_words) {
-                if word.is_ascii() && word.len() <= SHORT {
-                    self.fold_ascii(word, visit);
-                } else if self.keep_case {
-                    visit(word);
+            for part in rest[..unknown.unwrap_or(rest.len())].split(' ') {
+                if self.language.is_some() && part.contains(is_unspaced) {
+                    self.divide_by_dictionary(part, visit);
                 } else {
-                    // Turkish İ would otherwise become an i with a second dot.
-                    visit(&composed(&word.replace('İ', "i").to_lowercase()));
+                    part.unicode_words().for_each(|word| self.undo_elision(word, visit));
                 }
             }
             let Some(start) = unknown else { return };
@@ -73,6 +97,38 @@ impl Rules {
             rest = &rest[start + UNKNOWN.len()..];
         }
     }
+
+    fn divide_by_dictionary(&self, text: &str, visit: &mut impl FnMut(&str)) {
+        let mut start = 0;
+        for end in DICTIONARIES.segment_str(text) {
+            let segment = &text[start..end];
+            if segment.contains(char::is_alphanumeric) {
+                self.undo_elision(segment, visit);
+            }
+            start = end;
+        }
+    }
+
+    /// Visits `l'eau` as `l` and `eau` in a language that elides, and any other word whole.
+    fn undo_elision(&self, word: &str, visit: &mut impl FnMut(&str)) {
+        let mut start = 0;
+        if let Some(language) = self.language.filter(|language| language.elides()) {
+            for (apostrophe, _) in word.match_indices('\'') {
+                let before = &word[start..apostrophe];
+                if before.starts_with(char::is_alphabetic) && language.is_elided(before, &word[apostrophe + 1..]) {
+                    self.fold(before, visit);
+                    start = apostrophe + 1;
+                }
+            }
+        }
+        self.fold(&word[start..], visit);
+    }
+}
+
+/// Whether `c` is of a script that has no spaces between words: Thai, Lao, Burmese, Khmer, kana or Han.
+pub(super) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{30ff}')
+        || matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
 }
 
 /// The longest word that is folded on the stack.
@@ -146,7 +202,8 @@ mod tests {
     #[test]
     fn the_ascii_path_equals_unicodes_rules() {
         let alphabet: Vec<char> = "aZ7é'’\"“.,;:!(_-".chars().collect();
-        for rules in [Rules::default(), Rules { keep_case: true, tokenized: false }] {
+        let french = Rules { language: "fr".parse().ok(), ..Rules::default() };
+        for rules in [Rules::default(), Rules { keep_case: true, ..Rules::default() }, french] {
             for length in 1..=4 {
                 for number in 0..alphabet.len().pow(length) {
                     let digit = |place| alphabet[number / alphabet.len().pow(place) % alphabet.len()];

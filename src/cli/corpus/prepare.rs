@@ -9,7 +9,7 @@ use super::read::{READING, ReadArgs};
 use crate::Result;
 use crate::cli::output;
 use crate::corpus::{self, PrepareOptions, Summary, VocabularyOptions};
-use crate::text::{ReadOptions, Rules};
+use crate::text::{Language, ReadOptions, Rules};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex prepare novels/ -o novels.corpus --min-count 5")]
@@ -32,6 +32,9 @@ pub struct Args {
 pub struct PrepareArgs {
     #[command(flatten)]
     read: ReadArgs,
+    /// The text's language, such as de or zh: sets stop words, abbreviations, elision, case folding and dictionaries
+    #[arg(long, value_name = "CODE", help_heading = READING)]
+    language: Option<Language>,
     /// Keep upper case, rather than folding it
     #[arg(long, help_heading = READING)]
     keep_case: bool,
@@ -69,7 +72,7 @@ impl PrepareArgs {
         let default = PrepareOptions::default();
         PrepareOptions {
             read: ReadOptions { word_list: self.word_list.clone(), lengths: self.lengths, ..self.read.options() },
-            rules: Rules { keep_case: self.keep_case, tokenized: self.tokenized },
+            rules: Rules { keep_case: self.keep_case, tokenized: self.tokenized, language: self.language },
             words: VocabularyOptions {
                 max_words: self.max_words.unwrap_or(default.words.max_words),
                 min_count: self.min_count.unwrap_or(default.words.min_count),

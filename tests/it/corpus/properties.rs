@@ -117,7 +117,7 @@ fn the_cache_of_chunks_gives_the_words_of_the_rules() {
     for (options, keep_case, tokenized) in
         [("", false, false), ("--keep-case", true, false), ("--tokenized", false, true)]
     {
-        let words = lines.iter().map(|line| Rules { keep_case, tokenized }.words(line).join(" "));
+        let words = lines.iter().map(|line| Rules { keep_case, tokenized, language: None }.words(line).join(" "));
         let expected: Vec<String> = words.filter(|line| !line.is_empty()).collect();
         assert!(read(lines.join("\n"), &format!("--sentences lines {options}")) == expected.join(" | "), "{options}");
     }
