@@ -28,7 +28,7 @@ fn main() -> hololex::Result<()> {
     println!("| model | transforms a token | ns a transform |\n|---|---|---|");
     for (name, window, min_n, max_n) in MODELS {
         let options = Options { window: Some(window), min_n: Some(min_n), max_n: Some(max_n), ..Options::default() };
-        let settings = Settings::new(options.model(0, dim, vocabulary)?, dim, 0, corpus.rules());
+        let settings = Settings::new(options.model(0, dim, corpus.rules(), vocabulary)?, dim, 0, corpus.rules());
         let model = Rule::of(&settings).expect("a model that learns");
         let environment = Matrix::from_fn(vocabulary.len(), dim.get(), |row, out| {
             model.environment(&basis, &vocabulary.words()[row], None, out);

@@ -40,7 +40,12 @@ fn main() -> hololex::Result<()> {
     let (corpus, dim) = (Corpus::open(&args.corpus)?, Dim::new(args.dim)?);
     let (vocabulary, basis) = (corpus.vocabulary(), Basis::new(0, dim));
     let settings = Settings::new(
-        Options { window: Some(args.window), ..Options::default() }.model(0, dim, corpus.vocabulary())?,
+        Options { window: Some(args.window), ..Options::default() }.model(
+            0,
+            dim,
+            corpus.rules(),
+            corpus.vocabulary(),
+        )?,
         dim,
         0,
         corpus.rules(),

@@ -4,6 +4,8 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use crate::text::Language;
+
 /// A word's row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct WordId(pub u32);
@@ -54,6 +56,11 @@ impl Vocabulary {
     /// Every row.
     pub fn ids(&self) -> impl Iterator<Item = WordId> + use<> {
         (0..self.len() as u32).map(WordId)
+    }
+
+    /// The language that the words look like, if they are plainly not English.
+    pub fn other_than_english(&self) -> Option<Language> {
+        Language::other_than_english(self.ids().map(|id| (self.word(id), self.count(id))))
     }
 
     /// A row's word.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Context, Encoding, Holographic, Indexing, Model, Ngrams, StopWords};
 use crate::algebra::Dim;
 use crate::corpus::Vocabulary;
+use crate::text::Rules;
 use crate::{Error, Result, Setting};
 
 const MODEL: Setting = Setting("model");
@@ -88,11 +89,11 @@ impl Options {
 
     /// Makes the checks that need no corpus.
     pub fn check(&self, dim: Dim) -> Result<()> {
-        self.model(0, dim, &Vocabulary::new(Vec::new(), Vec::new())).map(drop)
+        self.model(0, dim, Rules::default(), &Vocabulary::new(Vec::new(), Vec::new())).map(drop)
     }
 
-    /// The model for a corpus with this `vocabulary`. A setting that the model would ignore is an error.
-    pub fn model(&self, seed: u64, dim: Dim, vocabulary: &Vocabulary) -> Result<Model> {
+    /// The model for a corpus with these `rules` and this `vocabulary`. A setting that the model would ignore is an error.
+    pub fn model(&self, seed: u64, dim: Dim, rules: Rules, vocabulary: &Vocabulary) -> Result<Model> {
         let Self { kind, frequency_weight, spelling, .. } = *self;
         for (name, value) in [("frequency_weight", frequency_weight), ("spelling", spelling)] {
             if !(0.0..=1.0).contains(&value) {
@@ -117,10 +118,10 @@ impl Options {
         };
         match (kind, information) {
             (Kind::Hhm, Information::Order | Information::Context | Information::Both) => {
-                Ok(Model::Hhm(self.holographic(information, window, vocabulary)?))
+                Ok(Model::Hhm(self.holographic(information, window, rules, vocabulary)?))
             }
             (Kind::Beagle, Information::Both) => {
-                Ok(Model::Beagle(self.holographic(information, window, vocabulary)?))
+                Ok(Model::Beagle(self.holographic(information, window, rules, vocabulary)?))
             }
             (Kind::Ri, Information::Context) => indexing(Encoding::Context),
             (Kind::Ri, Information::Direction) => indexing(Encoding::Direction),
@@ -131,7 +132,13 @@ impl Options {
         }
     }
 
-    fn holographic(&self, information: Information, window: usize, vocabulary: &Vocabulary) -> Result<Holographic> {
+    fn holographic(
+        &self,
+        information: Information,
+        window: usize,
+        rules: Rules,
+        vocabulary: &Vocabulary,
+    ) -> Result<Holographic> {
         self.check_none_idle(information)?;
         let mut model = Holographic {
             order: None,
@@ -145,7 +152,10 @@ impl Options {
             model.order = Some(Ngrams::new(window, self.min_n.unwrap_or(2), max_n, self.open)?);
         }
         if information != Information::Order {
-            let stop_words = self.stop_words.as_ref().unwrap_or(&StopWords::English).among(vocabulary);
+            let stop_words = match &self.stop_words {
+                Some(chosen) => chosen.among(vocabulary),
+                None => StopWords::usual(rules, vocabulary)?,
+            };
             model.context = Some(Context { stop_words, centred: false });
         }
         Ok(model)

@@ -3,15 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use crate::corpus::{UNKNOWN, Vocabulary};
-use crate::text::Rules;
-
-const ENGLISH: &str = include_str!("stop-words.txt");
+use crate::text::{Language, Rules};
+use crate::{Error, Result, Setting};
 
 /// A choice of stop words.
 #[derive(Clone, Debug)]
 pub enum StopWords {
-    /// English function words, in any case.
-    English,
     /// These words, as the corpus spells them.
     Listed(Vec<String>),
     /// This many of the most frequent words, `<unk>` aside.
@@ -19,9 +16,25 @@ pub enum StopWords {
 }
 
 impl StopWords {
-    /// The stop words of a text with these `rules` and this `vocabulary` when the user names none, if it has such.
-    pub(crate) fn usual(_rules: Rules, vocabulary: &Vocabulary) -> Option<Vec<String>> {
-        Some(Self::English.among(vocabulary))
+    /// The stop words of a text when the user names none: its language's function words, in any case.
+    pub(crate) fn usual(rules: Rules, vocabulary: &Vocabulary) -> Result<Vec<String>> {
+        let choose = format!("give {} or {}", Setting("stop_words"), Setting("stop_top"));
+        if rules.language.is_none()
+            && let Some(other) = vocabulary.other_than_english()
+        {
+            let advice = format!("{} when the corpus is made, or {choose}", other.ask_to_name());
+            return Err(Error::invalid(format!("English stop words do not fit, since {advice}")));
+        }
+        let language = rules.language.unwrap_or(Language::ENGLISH);
+        let Some(listed) = language.stop_words() else {
+            let name = language.name();
+            return Err(Error::invalid(format!(
+                "there are no stop words for the language {language} ({name}); {choose}"
+            )));
+        };
+        let lower_case =
+            |word: &str| if rules.language.is_some() { rules.lower_case(word) } else { word.to_lowercase() };
+        Ok(vocabulary.words().iter().filter(|word| listed.contains(&lower_case(word))).cloned().collect())
     }
 
     /// The entries of a user's list, as `rules` spell them. An entry also stands for itself, since a treebank may hold
@@ -35,10 +48,6 @@ impl StopWords {
     pub(crate) fn among(&self, vocabulary: &Vocabulary) -> Vec<String> {
         let words = vocabulary.words().iter();
         match self {
-            Self::English => {
-                let english: FxHashSet<&str> = ENGLISH.split_whitespace().collect();
-                words.filter(|word| english.contains(word.to_lowercase().as_str())).cloned().collect()
-            }
             Self::Listed(listed) => {
                 let listed: FxHashSet<&String> = listed.iter().collect();
                 words.filter(|word| listed.contains(word)).cloned().collect()

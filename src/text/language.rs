@@ -9,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Rules;
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 /// Our own list, which trained levels depend on.
-const ENGLISH_STOP_WORDS: &str = include_str!("../model/stop-words.txt");
+const ENGLISH_STOP_WORDS: &str = include_str!("stop-words.txt");
 
 /// A language. It is parsed from, shown as and stored as its ISO 639 code, such as `de` or `yue`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -33,6 +33,13 @@ impl Language {
     /// The English name, such as `German`.
     pub fn name(self) -> &'static str {
         self.0.to_name()
+    }
+
+    /// For a message about text that looks like this language, and has none.
+    pub fn ask_to_name(self) -> String {
+        let looks =
+            if self == Self::UNDETERMINED { "is not English".into() } else { format!("looks like {}", self.name()) };
+        format!("the text {looks}; name its {}", Setting("language"))
     }
 
     /// The function words in lower case, as the language's rules spell them, if there is a list.

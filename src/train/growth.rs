@@ -181,9 +181,9 @@ fn add(header: &mut Header, added: &Vocabulary, text: Text) -> Vec<WordId> {
     }
     let rules = header.settings.rules;
     if let Some(context) = header.settings.model.context_mut() {
-        let is_usual = StopWords::usual(rules, &old).is_some_and(|usual| usual == context.stop_words);
+        let is_usual = StopWords::usual(rules, &old).is_ok_and(|usual| usual == context.stop_words);
         let kept = || StopWords::Listed(context.stop_words.clone()).among(&joint);
-        context.stop_words = StopWords::usual(rules, &joint).filter(|_| is_usual).unwrap_or_else(kept);
+        context.stop_words = StopWords::usual(rules, &joint).ok().filter(|_| is_usual).unwrap_or_else(kept);
     }
     header.vocabulary = joint;
     rows
@@ -204,7 +204,7 @@ fn notes(old: &Header, new: &Header, added: &Vocabulary, levels: usize) -> Vec<S
         notes.push("known words keep their frequency weights, and new ones get theirs from all the text so far".into());
     }
     let is_usual = |stop_words: &[String]| {
-        StopWords::usual(old.settings.rules, &old.vocabulary).is_some_and(|usual| usual == stop_words)
+        StopWords::usual(old.settings.rules, &old.vocabulary).is_ok_and(|usual| usual == stop_words)
     };
     if old.settings.model.context().is_some_and(|context| !is_usual(&context.stop_words)) {
         notes.push("the stop words stay those of the earlier run, and no new word becomes one".into());

@@ -178,7 +178,7 @@ fn first_header(corpus: &Corpus, request: &Request, text: Text) -> Result<Header
     if let Some(StopWords::Listed(entries)) = &options.stop_words {
         options.stop_words = Some(StopWords::spelled(entries.iter().map(String::as_str), corpus.rules()));
     }
-    let mut settings = Settings::new(options.model(seed, dim, &vocabulary)?, dim, seed, corpus.rules());
+    let mut settings = Settings::new(options.model(seed, dim, corpus.rules(), &vocabulary)?, dim, seed, corpus.rules());
     if let Some(from) = &request.from {
         if !vocabulary.words().iter().any(|word| from.header.vocabulary.id(word).is_some()) {
             return Err(Error::file(from.path(), "it has none of the corpus's words"));
