@@ -53,10 +53,17 @@ impl<T> At<T> for hdf5::Result<T> {
 }
 
 /// File locks often fail on NFS and Lustre, and a finished file never changes.
+#[cfg(hdf5_has_lock_setting)]
 fn builder() -> FileBuilder {
     let mut builder = File::with_options();
     builder.fapl().file_locking(false);
     builder
+}
+
+/// Before 1.10.7, and in 1.12.0, only a variable turns the locks off. The program sets it as it starts.
+#[cfg(not(hdf5_has_lock_setting))]
+fn builder() -> FileBuilder {
+    File::with_options()
 }
 
 /// Writes a file of this `kind` through `fill`. It appears at `path` only when whole.
