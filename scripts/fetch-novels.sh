@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fetches public-domain novels from public git repositories, at pinned commits. It needs git, and python3 for XML.
+# Fetches public-domain novels from public git repositories, at pinned commits. It needs only git.
 #
 #   scripts/fetch-novels.sh FOLDER [BOOKS]
 #
@@ -16,24 +16,17 @@ folder=$1 books=${2:-1000000}
 # shellcheck source=scripts/download.sh
 source "$here/download.sh"
 
-# The paragraphs, headings and verse lines of a TEI document's body.
-from_tei() {
-    python3 -c '
-import sys, xml.etree.ElementTree as xml
-parts = xml.parse(sys.stdin.buffer).iterfind(".//{*}body//*")
-texts = (" ".join("".join(part.itertext()).split()) for part in parts if part.tag.split("}")[-1] in ("p", "head", "l"))
-sys.stdout.buffer.write("\n\n".join(texts).encode())'
-}
-
 number=0 failed=0
 while IFS=$'\t' read -r -u 3 repository commit path _ && ((number < books)); do
     [[ $repository != repository ]] || continue
     name=${path##*/}
-    printf -v book '%s/%04d %s.txt' "$folder" $((number++)) "${name%.*}"
-    if [[ $path == *.xml ]]; then convert=from_tei; else convert="cat"; fi
-    if [[ -e $book ]]; then
+    printf -v stem '%s/%04d %s' "$folder" $((number++)) "${name%.*}"
+    if [[ $path == *.xml ]]; then book=$stem.xml; else book=$stem.txt; fi
+    # A book that is there as text must not come a second time as XML.
+    if [[ -s $book || -s $stem.txt ]]; then
         continue
-    elif download "$repository" "$commit" "$path" | "$convert" >"$scratch/file"; then
+    elif download "$repository" "$commit" "$path" >"$scratch/file" && [[ -s $scratch/file ]]; then
+        rm -f "$stem.txt"
         mv "$scratch/file" "$book"
         echo "fetched $book"
     else

@@ -6,6 +6,8 @@ function [words, memory] = read_level(path)
 %     walked = memory(strcmp(words, 'walked'), :);
   if exist('OCTAVE_VERSION', 'builtin')
     level = load('-hdf5', path, 'labels', 'memory');
+  elseif verLessThan('matlab', '9.11')
+    error('A level has the layout of HDF5 1.10, which MATLAB reads from R2021b on.');
   else
     level = struct('labels', h5read(path, '/labels'), 'memory', h5read(path, '/memory'));
   end

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 def read_level(path: str) -> tuple[list[str], NDArray[np.float32]]:
     """Return the words, and their memory vectors as the rows of a matrix."""
+    if h5py.version.version_tuple < (3, 5):
+        raise RuntimeError("reading without file locks needs h5py 3.5 or later")
     with h5py.File(path, "r", locking=False) as level:
         return list(level["vocabulary/words"].asstr()[:]), level["memory"][:]
 

@@ -21,11 +21,11 @@ fn pin(scratch: &Scratch, changed: &str) -> String {
 }
 
 #[test]
-fn novels_come_from_the_pinned_commit_as_text() {
+fn novels_come_from_the_pinned_commit_and_the_program_reads_them() {
     let scratch = Scratch::new();
     scratch.write("server/owner/data/a book.txt", "It was dark.");
-    let tei = r#"<TEI xmlns="http://www.tei-c.org/ns/1.0"><p>Header</p><body><head>One</head><p>A <hi>fine</hi>
-        day.</p></body></TEI>"#;
+    let tei = r#"<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><p>Header</p></teiHeader><text><body><head>One</head><p>A <hi>fine</hi>
+        day.</p></body></text></TEI>"#;
     scratch.write("server/owner/data/tei/b.xml", tei);
     let pinned = pin(&scratch, "a book.txt");
     let rows = ["a book.txt", "tei/b.xml", "absent.txt"].map(|path| format!("owner/data\t{pinned}\t{path}\t3\n"));
@@ -36,11 +36,13 @@ fn novels_come_from_the_pinned_commit_as_text() {
         fetch.args(["my novels", books]);
         fetch
     };
+    // An empty book is as good as none.
+    scratch.write("my novels/0001 b.txt", "");
     succeed(&mut fetch("2"));
     assert_mentions(&fail(&mut fetch("3")), &["could not fetch absent.txt", "1 books are missing"]);
-    let books = names(&scratch.path("my novels"));
-    let texts = books.iter().map(|name| fs::read_to_string(scratch.path("my novels").join(name)).unwrap());
-    assert_eq!(Vec::from_iter(texts), ["It was dark.", "One\n\nA fine day."]);
+    assert_eq!(Vec::from_iter(names(&scratch.path("my novels"))), ["0000 a book.txt", "0001 b.xml"]);
+    succeed(scratch.command("prepare -o a.corpus").arg("my novels"));
+    assert_eq!(scratch.run("dump a.corpus"), "it was dark\none\na fine day\n");
 }
 
 #[test]
