@@ -10,6 +10,7 @@ build) ;;
 test)
     packages+=(git python3 python3-venv shellcheck r-base-core r-cran-hdf5r octave)
     packages+=(slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 procps)
+    packages+=(slurmdbd mariadb-server-core)
     ;;
 *)
     echo "usage: $0 [build|test]" >&2

@@ -1,36 +1,22 @@
-# shellcheck shell=bash disable=SC2034
-# What `submit` and the batch scripts share: the site's settings, and the members of each sweep.
+# shellcheck shell=bash source=/dev/null
+# Loads the site's settings and modules, for `submit` and for every job.
 #
 #   source FOLDER/common.sh SITE
 
 SLURM_FOLDER=$(dirname "${BASH_SOURCE[0]}")
-# shellcheck source=slurm/site.sh
-source "$SLURM_FOLDER/site.sh"
-if [[ ! $1 -ef $SLURM_FOLDER/site.sh ]]; then
-    # shellcheck source=/dev/null
-    source "$1"
-fi
+site_files=("$SLURM_FOLDER/site.sh")
+[[ $1 -ef $SLURM_FOLDER/site.sh ]] || site_files+=("$1")
+for site_file in "${site_files[@]}"; do
+    [[ -f $site_file ]] || { echo "$site_file: there is no such site file" >&2 && exit 1; }
+    # Windows editors add carriage returns and a byte-order mark, which bash would take for parts of words.
+    if LC_ALL=C grep -q $'\r\|^\xef\xbb\xbf' "$site_file"; then
+        eval "$(LC_ALL=C sed $'1s/^\xef\xbb\xbf//; s/\r$//' "$site_file")"
+    else
+        source "$site_file"
+    fi
+done
 load_modules
-
-MODEL_NAMES=(5-gram 11-gram 21-gram sentence)
-MODEL_OPTIONS=("--window 5 --max-n 5" "--window 5" "--window 10" "--window sentence")
-NGRAM_SIZES=(2 3 4 5 6 7)
-
-# member RUN SWEEP [INDEX]: sets the `folder` and the training `settings` of one run of a sweep, by default that of
-# this task of a job array.
-member() {
-    local index=${3:-${SLURM_ARRAY_TASK_ID:-0}} size below
-    case $2 in
-        none)
-            folder=$1 settings=() ;;
-        models)
-            folder=$1/${MODEL_NAMES[index]}
-            read -ra settings <<<"${MODEL_OPTIONS[index]}" ;;
-        seeds=*)
-            folder=$1/seed-$index settings=(--seed "$index") ;;
-        ngrams=*)
-            size=${NGRAM_SIZES[index % ${#NGRAM_SIZES[@]}]} below=$((index / ${#NGRAM_SIZES[@]}))
-            folder=$1/only-$size-grams-level-$((below + 1))
-            settings=(--window 10 --min-n "$size" --max-n "$size" "--from=${2#*=}/level-$below.h5") ;;
-    esac
-}
+if ! command -v "$HOLOLEX" >/dev/null; then
+    echo "there is no program $HOLOLEX on $HOSTNAME; set HOLOLEX or load_modules in $site_file" >&2
+    exit 1
+fi

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2034
 # What differs from cluster to cluster. Edit this file, or put your changes in another and give that to `submit --site`.
+# Then `submit --check -o RUN` tries the settings in a job of one minute.
 
 # Left empty, these are the cluster's defaults.
 ACCOUNT=
@@ -17,6 +18,12 @@ NODES=1
 RANKS_PER_NODE=1
 THREADS=16
 
+# How jobs ask for memory: node (--mem), cpu (--mem-per-cpu) or none.
+MEMORY=node
+# What starts the ranks: mpirun, or a plugin from `srun --mpi=list`. Left empty, it follows from the MPI library.
+# For a line of your own, define a function such as: launch() { exec mpiexec -n "$SLURM_NTASKS" "$@"; }
+LAUNCHER=
+
 # The longest time to ask for. A level that needs more requeues itself.
 MAX_MINUTES=240
 # The time for the evaluations of one level.
@@ -29,10 +36,4 @@ WRITE_SPEED=50
 #   export PATH="$HOME/hololex-env/bin:$PATH"
 load_modules() {
     :
-}
-
-# Becomes the launcher of the ranks. With Open MPI's own:
-#   exec mpirun -n "$SLURM_NTASKS" --map-by "slot:PE=$SLURM_CPUS_PER_TASK" "$@"
-launch() {
-    exec srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit=1 "$@"
 }

@@ -28,6 +28,7 @@ pub mod model;
 pub mod query;
 pub mod report;
 pub mod run;
+pub mod slurm;
 pub mod table;
 pub mod text;
 pub mod train;

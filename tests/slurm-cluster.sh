@@ -1,8 +1,10 @@
 #!/bin/bash
 # A real two-node SLURM cluster on this machine, in a network namespace of its own that has loopback alone.
-# It needs root, and Debian's slurmctld, slurmd, slurm-client, slurm-wlm-basic-plugins, munge and iproute2.
+# It needs root, and Debian's slurmctld, slurmd, slurm-client, slurm-wlm-basic-plugins, munge and iproute2;
+# `twin` needs slurmdbd and mariadb-server-core too.
 #
-#   tests/slurm-cluster.sh start /tmp/cluster [CPUS]     each node claims CPUS (default 16) and all the memory
+#   tests/slurm-cluster.sh start /tmp/cluster [LINE...]  each node claims 16 CPUs; each LINE is added to slurm.conf
+#   tests/slurm-cluster.sh twin /tmp/cluster             adds a database and the cluster `twin`, for --clusters
 #   tests/slurm-cluster.sh run /tmp/cluster squeue       every client runs through this; `bash` gives a shell
 #   tests/slurm-cluster.sh stop /tmp/cluster
 #
@@ -10,8 +12,8 @@
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 
-if [[ $# -lt 2 || ! $1 =~ ^(start|run|stop)$ ]]; then
-    sed -n '2,9s/^# \?//p' "$0" >&2
+if [[ $# -lt 2 || ! $1 =~ ^(start|twin|run|stop)$ ]]; then
+    sed -n '2,11s/^# \?//p' "$0" >&2
     exit 2
 fi
 state=$(realpath -m "$2")
@@ -38,9 +40,10 @@ configure() {
             SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
         for node in 1 2; do
             mkdir -p "$state/n$node/tmp"
-            echo "NodeName=n$node NodeHostname=localhost NodeAddr=127.0.0.1 Port=1681$node CPUs=$1 RealMemory=$megabytes"
+            echo "NodeName=n$node NodeHostname=localhost NodeAddr=127.0.0.1 Port=1681$node CPUs=16 RealMemory=$megabytes"
         done
         echo PartitionName=main Nodes=n1,n2 Default=YES MaxTime=INFINITE State=UP
+        printf '%s\n' "$@"
     } >"$SLURM_CONF"
     echo CgroupPlugin=cgroup/v1 >"$state/cgroup.conf"
 }
@@ -56,19 +59,54 @@ start() {
     ip -n "$namespace" address add 127.0.0.2/8 dev lo
     mkdir -p "$state/controller"
     chmod 755 "$state"
-    configure "$1"
+    configure "$@"
     mungekey --create --force --keyfile="$state/munge.key"
     inside munged --socket="$state/munge.sock" --key-file="$state/munge.key" --pid-file="$state/munge.pid" \
         --log-file="$state/munge.log" --seed-file="$state/munge.seed" --origin=127.0.0.1
     inside slurmctld -c
     inside slurmd -N n1
     inside slurmd -N n2
+    await '2 idle' sinfo --noheader --format='%D %t'
+    trap - EXIT
+}
+
+# The twin is a controller without running nodes, so its jobs stay in its queue.
+twin() {
+    mkdir -p "$state/database" "$state/twin"
+    # Without its tables of users, the server needs no installation.
+    inside mariadbd --no-defaults --user=root --datadir="$state/database" --socket="$state/database.sock" \
+        --bind-address=127.0.0.1 --skip-grant-tables --innodb-log-file-size=8M &>"$state/database.log" &
+    await 'ready for connections' cat "$state/database.log"
+    install -m 600 /dev/stdin "$state/slurmdbd.conf" <<END
+AuthInfo=socket=$state/munge.sock
+DbdHost=localhost
+PidFile=$state/dbd.pid
+LogFile=$state/dbd.log
+StorageType=accounting_storage/mysql
+StorageHost=127.0.0.1
+StorageUser=root
+END
+    inside slurmdbd
+    printf '%s\n' AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=127.0.0.1 \
+        "AccountingStoragePass=$state/munge.sock" >>"$SLURM_CONF"
+    await 'Cluster' sacctmgr list clusters
+    sed "s/^ClusterName=.*/ClusterName=twin\nSlurmctldPort=6827/; s|$state/controller|$state/twin|; s/Port=1681/Port=1682/" \
+        "$SLURM_CONF" >"$state/twin.conf"
+    inside slurmctld -c -f "$state/twin.conf"
+    inside scontrol shutdown slurmctld
+    await DOWN scontrol ping
+    inside slurmctld
+    await main sinfo --clusters=twin
+    await main sinfo --clusters=hololex
+}
+
+# await TEXT COMMAND...: repeats a command until it prints that text.
+await() {
     local deadline=$((SECONDS + 60))
-    until [[ $(inside sinfo --noheader --format='%D %t') == '2 idle' ]]; do
+    until [[ $(inside "${@:2}" 2>/dev/null) == *"$1"* ]]; do
         ((SECONDS < deadline)) || { tail "$state"/*.log >&2 && exit 1; }
         sleep 0.1
     done
-    trap - EXIT
 }
 
 # Whatever is in the namespace was started through this script.
@@ -82,7 +120,8 @@ stop() {
 }
 
 case $1 in
-    start) start "${3:-16}" ;;
+    start) start "${@:3}" ;;
+    twin) twin ;;
     run) exec ip netns exec "$namespace" "${@:3}" ;;
     stop) stop ;;
 esac

@@ -11,6 +11,7 @@ mod manual;
 mod output;
 mod query;
 mod report;
+mod slurm;
 mod train;
 mod utterances;
 
@@ -60,6 +61,9 @@ enum Command {
     /// Index and search sentences by their words and constructions
     #[command(subcommand)]
     Utterances(utterances::Command),
+    /// Run studies on a SLURM cluster
+    #[command(subcommand)]
+    Slurm(slurm::Command),
     #[command(flatten)]
     Manual(manual::Command),
 }
@@ -110,6 +114,7 @@ pub fn main() -> ExitCode {
     let Cli { command, threads } = Cli::parse();
     match command {
         Command::Corpus(command) => alone(threads, || command.run()),
+        Command::Slurm(command) => command.run(threads),
         Command::Train(args) => args.run(threads),
         Command::Combine(args) => alone(threads, || args.run()),
         Command::Manual(command) => alone(threads, || command.run()),

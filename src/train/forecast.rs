@@ -53,43 +53,71 @@ pub struct Forecast {
     pub core_hours: f64,
 }
 
-impl Job {
+/// What a forecast needs to know of the text.
+pub(super) struct Sizes {
+    pub words: usize,
+    pub tokens: u64,
+    /// Whether it is read in several stages.
+    pub is_staged: bool,
+    /// The tokens that have been read at each snapshot.
+    pub snapshots: Vec<u64>,
+    /// Whether it is taken out of a run.
+    pub forgets: bool,
+}
+
+impl Sizes {
     /// The bytes in a table of words × `width` floats.
     fn table_bytes(&self, width: usize) -> u64 {
-        4 * (self.words() * width) as u64
+        4 * (self.words * width) as u64
+    }
+}
+
+impl Job {
+    fn sizes(&self) -> Sizes {
+        Sizes {
+            words: self.words(),
+            tokens: self.corpus.len(),
+            is_staged: self.stages.ends.len() > 1,
+            snapshots: self.stages.snapshots.iter().map(|&(_, end)| end).collect(),
+            forgets: self.settings().forgotten,
+        }
     }
 
-    fn sums_bytes(&self) -> u64 {
+    fn sums_bytes(&self, sizes: &Sizes) -> u64 {
         let width = self.engine().map_or(self.settings().dim.get(), |engine| engine.width());
-        8 * (self.rule().source_count() * self.words() * Sums::pitch(width)) as u64
+        8 * (self.rule().source_count() * sizes.words * Sums::pitch(width)) as u64
     }
 
     /// The bytes that the levels of a group keep from one step to the next.
-    fn learned_bytes(&self) -> u64 {
-        let has_one_step = self.growth().is_none() && self.group_size() * self.stages.ends.len() == 1;
+    fn learned_bytes(&self, sizes: &Sizes) -> u64 {
+        let has_one_step = self.growth().is_none() && self.group_size() == 1 && !sizes.is_staged;
         let tables = if has_one_step { 0 } else { self.group_size() * self.rule().sum_count() };
-        tables as u64 * self.table_bytes(self.settings().dim.get())
+        tables as u64 * sizes.table_bytes(self.settings().dim.get())
     }
 
     /// The most memory that a rank with this many threads needs.
     pub(super) fn memory_bytes(&self, threads: usize) -> u64 {
+        self.memory_bytes_for(&self.sizes(), threads)
+    }
+
+    fn memory_bytes_for(&self, sizes: &Sizes, threads: usize) -> u64 {
         let dim = self.settings().dim.get();
-        let table = self.table_bytes(dim);
+        let table = sizes.table_bytes(dim);
         // Beside the environment and the sums are the spectra, and later the vectors that the sums stand for.
-        let spectra = self.engine().map_or(table, |engine| 2 * self.table_bytes(engine.width()));
+        let spectra = self.engine().map_or(table, |engine| 2 * sizes.table_bytes(engine.width()));
         let centred = if self.levels().any(|level| self.centres_context(level)) { table } else { 0 };
-        let step = table + self.sums_bytes() + spectra + centred;
-        let learned = self.learned_bytes();
+        let step = table + self.sums_bytes(sizes) + spectra + centred;
+        let learned = self.learned_bytes(sizes);
         let learning = if learned == 0 { step } else { learned + table + step };
         // A snapshot, and what is left after forgetting, are made from a copy.
-        let is_copied = !self.stages.snapshots.is_empty() || self.settings().forgotten;
+        let is_copied = !sizes.snapshots.is_empty() || sizes.forgets;
         let copying = if is_copied { 2 * learned + 5 * table } else { 0 };
         let stacking = match &self.base {
             Base::Stacked(from) => table + from.header.vocabulary.len() as u64 * (4 * dim as u64 + WORD_BYTES),
             Base::Random | Base::Continued(_) => 0,
         };
         let threads = (threads * self.rule().source_count()) as u64 * THREAD_BYTES;
-        learning.max(copying).max(stacking) + self.words() as u64 * WORD_BYTES + BASE_BYTES + threads
+        learning.max(copying).max(stacking) + sizes.words as u64 * WORD_BYTES + BASE_BYTES + threads
     }
 
     /// The levels that are still to be written, to a folder with this layout or to none.
@@ -101,19 +129,23 @@ impl Job {
 
     /// The disk for these `levels`, and for the snapshots of them.
     pub(super) fn level_bytes(&self, levels: &[LevelNumber]) -> u64 {
+        self.level_bytes_for(&self.sizes(), levels)
+    }
+
+    fn level_bytes_for(&self, sizes: &Sizes, levels: &[LevelNumber]) -> u64 {
         let tables = |level| if level == LevelNumber(0) { 1 } else { self.rule().table_count() as u64 };
         let word_bytes = |&level: &LevelNumber| tables(level) * 4 * self.settings().dim.get() as u64 + WORD_BYTES / 4;
         // By Heaps' law, the words that a part of a text has grow about as the root of its length.
-        let snapshots = self.stages.snapshots.iter().map(|&(_, end)| match self.growth() {
+        let snapshots = sizes.snapshots.iter().map(|&end| match self.growth() {
             Some(_) => 1.0,
-            None => (end as f64 / self.corpus.len() as f64).sqrt(),
+            None => (end as f64 / sizes.tokens as f64).sqrt(),
         });
-        let words = self.words() as f64 * (1.0 + snapshots.sum::<f64>());
+        let words = sizes.words as f64 * (1.0 + snapshots.sum::<f64>());
         words as u64 * levels.iter().map(word_bytes).sum::<u64>()
     }
 
-    /// The seconds that one thread takes for a level, from a moment's training on samples of the corpus.
-    fn time_level(&self) -> Result<f64> {
+    /// The seconds that one thread takes for a token, from a moment's training on samples of the corpus.
+    fn time_token(&self) -> Result<f64> {
         let blocks = Blocks::new(0..self.corpus.len(), self.rule());
         let len = self.corpus.len();
         let size = SAMPLE_TOKENS.min(blocks.tokens(0).div_ceil(SAMPLES));
@@ -138,21 +170,26 @@ impl Job {
         let block = Block::new(&tokens, 0..tokens.len());
         let start = Instant::now();
         sources.iter().for_each(|source| drop(learn_block(&**source, &block)));
-        Ok(start.elapsed().as_secs_f64() * len as f64 / tokens.len() as f64)
+        Ok(start.elapsed().as_secs_f64() / tokens.len() as f64)
     }
 
     /// What the `pending` levels need, on ranks with this many threads.
     pub(super) fn forecast(&self, pending: Vec<LevelNumber>, threads: usize) -> Result<Forecast> {
+        self.forecast_for(&self.sizes(), pending, threads)
+    }
+
+    /// The same, if the text had these `sizes`.
+    pub(super) fn forecast_for(&self, sizes: &Sizes, pending: Vec<LevelNumber>, threads: usize) -> Result<Forecast> {
         let trained = pending.iter().filter(|&&level| level != LevelNumber(0)).count();
-        let core_hours_per_level = self.time_level()? / 3600.0;
-        let checkpoint_bytes = self.sums_bytes() + self.learned_bytes();
+        let core_hours_per_level = self.time_token()? * sizes.tokens as f64 / 3600.0;
+        let checkpoint_bytes = self.sums_bytes(sizes) + self.learned_bytes(sizes);
         Ok(Forecast {
-            tokens: self.corpus.len(),
-            words: self.words(),
+            tokens: sizes.tokens,
+            words: sizes.words,
             engine: self.settings().engine.clone(),
             levels: self.files(),
-            memory_bytes: self.memory_bytes(threads),
-            disk_bytes: self.level_bytes(&pending) + if trained > 0 { 2 * checkpoint_bytes } else { 0 },
+            memory_bytes: self.memory_bytes_for(sizes, threads),
+            disk_bytes: self.level_bytes_for(sizes, &pending) + if trained > 0 { 2 * checkpoint_bytes } else { 0 },
             pending,
             checkpoint_bytes,
             core_hours_per_level,

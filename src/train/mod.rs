@@ -23,6 +23,7 @@
 //! ```
 
 mod accumulate;
+mod estimate;
 mod forecast;
 mod forgetting;
 mod growth;
@@ -45,6 +46,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+pub use estimate::estimate;
 pub use forecast::Forecast;
 pub use input::Input;
 pub use job::Job;

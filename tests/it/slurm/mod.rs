@@ -1,7 +1,13 @@
 //! The batch scripts, on paper and on a real SLURM.
 
 #[cfg(feature = "mpi")]
+mod cluster;
+#[cfg(feature = "mpi")]
+mod other_libraries;
+#[cfg(feature = "mpi")]
 mod pipeline;
+#[cfg(feature = "mpi")]
+mod sites;
 mod submit;
 
 use crate::support::{HOLOLEX, Scratch};
