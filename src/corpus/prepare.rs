@@ -76,11 +76,16 @@ fn write_tokens(pieces: &mut Pieces, rules: Rules, interner: &Interner, writer: 
 pub fn prepare(inputs: &[PathBuf], output: &Path, options: &PrepareOptions) -> Result<Summary> {
     check_output(output)?;
     let not_text: Vec<&Path> = options.vocabulary.iter().chain(&options.run_folder).map(PathBuf::as_path).collect();
-    let read = ReadOptions { tokenized: options.rules.tokenized, ..options.read.clone() };
+    let read =
+        ReadOptions { tokenized: options.rules.tokenized, language: options.rules.language, ..options.read.clone() };
     let mut pieces = Pieces::open_without(inputs, &read, &not_text)?;
+    let mut options = options.clone();
+    if options.rules.language.is_none() && !options.rules.tokenized {
+        options.rules.language = pieces.adopt_language_of_script();
+    }
     let (words, vocabulary_list) = match &options.vocabulary {
         Some(path) => {
-            let (list, list_use) = listed_words(path, options)?;
+            let (list, list_use) = listed_words(path, &options)?;
             (VocabularyOptions::exactly(list), Some(list_use))
         }
         None => (options.words.clone(), None),
@@ -96,6 +101,8 @@ pub fn prepare(inputs: &[PathBuf], output: &Path, options: &PrepareOptions) -> R
     Ok(Summary {
         files: pieces.files().to_vec(),
         left_out: pieces.left_out().to_vec(),
+        language: options.rules.language,
+        looks_like: options.rules.language.map_or_else(|| selection.vocabulary.other_than_english(), |_| None),
         vocabulary_list,
         divided_entries: pieces.word_list().iter().filter(is_divided).count(),
         digest: writer.finish(&selection, summary.sentences, options.rules)?,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Cut;
-use crate::text::{FileRead, LeftOut};
+use crate::text::{FileRead, Language, LeftOut};
 
 /// What [`prepare`](super::prepare) read and wrote.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -14,6 +14,10 @@ pub struct Summary {
     pub files: Vec<FileRead>,
     /// Stray files in folders.
     pub left_out: Vec<LeftOut>,
+    /// The language that was named, or that the script shows.
+    pub language: Option<Language>,
+    /// What the text looks like, if it has no language and is plainly not English.
+    pub looks_like: Option<Language>,
     /// Sentences written.
     pub sentences: u64,
     /// Sentences that were dropped for having no words, such as a row of stars.

@@ -20,12 +20,7 @@ const BLOCK: usize = 1 << 16;
 /// The most text that [`read_to_string`] holds.
 const MAX_SMALL_FILE: usize = 256 << 20;
 
-/// Turns every second line end in a row into CR, which is mere white space but still counts as a line.
-pub(super) fn single_spaced(text: &str) -> String {
-    text.replace("\n\n", "\n\r")
-}
-
-/// The number of line ends in `text`, with those that [`single_spaced`] hid.
+/// The number of line ends in `text`, with the CRs that stand for those inside a paragraph.
 pub(crate) fn count_lines(text: &str) -> u64 {
     b"\n\r".iter().map(|&end| memchr::memchr_iter(end, text.as_bytes()).count() as u64).sum()
 }

@@ -90,6 +90,21 @@ impl Language {
         matches!(self.code(), "tr" | "az")
     }
 
+    /// Chinese, Japanese or Thai, if most of the letters at the start of `text` are theirs.
+    pub(super) fn of_script(text: &str) -> Option<Self> {
+        let letters: Vec<char> = text.chars().filter(|c| c.is_alphabetic()).take(1 << 14).collect();
+        let count = |range: std::ops::RangeInclusive<char>| letters.iter().filter(|&c| range.contains(c)).count();
+        let han = count('\u{3400}'..='\u{9fff}');
+        let kana = count('\u{3040}'..='\u{30ff}');
+        let thai = count('\u{e00}'..='\u{e7f}');
+        // A character is a syllable or a word, and so outweighs several Latin letters.
+        if (han + kana) * 4 > letters.len() {
+            Some(Self(if kana * 10 > han { isolang::Language::Jpn } else { isolang::Language::Zho }))
+        } else {
+            (thai * 2 > letters.len()).then_some(Self(isolang::Language::Tha))
+        }
+    }
+
     /// The language that a text looks like, given each word and its count, if it is plainly not English. That is
     /// [`UNDETERMINED`](Self::UNDETERMINED) for an unknown language in another script.
     ///

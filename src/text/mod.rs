@@ -13,6 +13,7 @@ mod gutenberg;
 mod indexed;
 mod language;
 mod layout;
+mod mend;
 mod piece;
 mod pieces;
 mod plain;

@@ -11,10 +11,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::decode::count_lines;
 use super::formats::{Boundary, Passage};
+use super::mend::Mender;
 use super::{Record, Rules, conllu, indexed, prose};
 use crate::{Error, Result};
-
-const BROKEN: &str = "\u{ad}\n";
 
 /// A file's format or, for plain text, how it marks its sentences.
 #[derive(Clone, Copy, Debug, Default, Hash, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -116,9 +115,9 @@ impl Format {
     ];
 
     /// The length of the sentence that `text` starts with. Not for CoNLL-U.
-    pub(super) fn sentence_length(self, text: &str) -> usize {
+    pub(super) fn sentence_length(self, text: &str, rules: Rules) -> usize {
         match self {
-            Self::Prose | Self::Paragraphs => prose::sentence_length(text, self == Self::Paragraphs),
+            Self::Prose | Self::Paragraphs => prose::sentence_length(text, self == Self::Paragraphs, rules),
             _ => memchr::memchr(b'\n', text.as_bytes()).unwrap_or(text.len()),
         }
     }
@@ -133,14 +132,16 @@ pub struct Piece {
     pub first_line: u64,
     /// The file's format or layout.
     pub format: Format,
-    /// The text. The lines of Project Gutenberg's header and licence are empty. In double-spaced prose, a CR stands
-    /// for each blank line that only spaces the text. Of a table, markup and the like, it is the bare text alone.
+    /// The text. The lines of Project Gutenberg's header and licence are empty. In prose, a CR stands for each
+    /// line break inside a paragraph. Of a table, markup and the like, it is the bare text alone.
     pub text: String,
     /// Whether the last sentence goes on in the next piece, as only one of over a megabyte does.
     pub continues: bool,
     /// Where the bare text of a table, markup and the like divides. Plain text has none.
     pub(super) passages: Vec<Passage>,
     pub(super) word_list: Arc<[String]>,
+    /// The rules that bear on where sentences end.
+    pub(super) rules: Rules,
 }
 
 /// A sentence as it stands in its file.
@@ -159,10 +160,10 @@ pub struct Span<'a> {
 }
 
 /// The sentences of `text` in `layout`, each with the white space before it.
-fn split(mut text: &str, layout: Format) -> impl Iterator<Item = (&str, &str)> {
+fn split(mut text: &str, layout: Format, rules: Rules) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
         let (space, rest) = text.split_at(text.len() - text.trim_start().len());
-        let sentence = rest[..layout.sentence_length(rest)].trim_end();
+        let sentence = rest[..layout.sentence_length(rest, rules)].trim_end();
         text = &rest[sentence.len()..];
         (!sentence.is_empty()).then_some((space, sentence))
     })
@@ -176,7 +177,16 @@ fn ends_paragraph(space: &str, layout: Format) -> bool {
 
 impl Piece {
     pub(super) fn new(path: Arc<Path>, first_line: u64, format: Format, text: String) -> Self {
-        Self { path, first_line, format, text, continues: false, passages: Vec::new(), word_list: Arc::default() }
+        Self {
+            path,
+            first_line,
+            format,
+            text,
+            continues: false,
+            passages: Vec::new(),
+            word_list: Arc::default(),
+            rules: Rules::default(),
+        }
     }
 
     /// The sentences, in any format but CoNLL-U, for which there is [`conllu::sentences`].
@@ -188,7 +198,7 @@ impl Piece {
         let mut line = self.first_line;
         let mut counted = 0;
         let mut end = 0;
-        split(&self.text, self.format).map(move |(space, text)| {
+        split(&self.text, self.format, self.rules).map(move |(space, text)| {
             let start = end + space.len();
             // A piece is cut after a line break, which is the first of the two that end a paragraph.
             let starts_piece = end == 0 && (self.first_line == 1 || space.contains('\n'));
@@ -204,16 +214,18 @@ impl Piece {
     fn passage_sentences(&self) -> impl Iterator<Item = Span<'_>> {
         let ends = self.passages.iter().skip(1).map(|next| next.start).chain([self.text.len()]);
         self.passages.iter().zip(ends).flat_map(|(passage, end)| {
-            split(&self.text[passage.start..end], passage.layout).enumerate().map(|(number, (space, text))| {
-                let follows = if number == 0 { passage.follows } else { Boundary::Sentence };
-                Span {
-                    line: passage.line,
-                    text,
-                    starts_paragraph: follows >= Boundary::Paragraph || ends_paragraph(space, passage.layout),
-                    starts_record: follows == Boundary::Record,
-                    record: passage.record.as_deref(),
-                }
-            })
+            split(&self.text[passage.start..end], passage.layout, self.rules).enumerate().map(
+                |(number, (space, text))| {
+                    let follows = if number == 0 { passage.follows } else { Boundary::Sentence };
+                    Span {
+                        line: passage.line,
+                        text,
+                        starts_paragraph: follows >= Boundary::Paragraph || ends_paragraph(space, passage.layout),
+                        starts_record: follows == Boundary::Record,
+                        record: passage.record.as_deref(),
+                    }
+                },
+            )
         })
     }
 
@@ -232,7 +244,7 @@ impl Piece {
     /// Whether a sentence that the piece before left open ends before this piece's first sentence.
     pub fn starts_with_sentence_end(&self) -> bool {
         let space = self.text.len() - self.text.trim_start().len();
-        space > 0 && self.format.sentence_length(&self.text) < space
+        space > 0 && self.format.sentence_length(&self.text, self.rules) < space
     }
 
     /// Calls `visit` on each sentence in any format, as text for `rules` to divide into words.
@@ -240,14 +252,13 @@ impl Piece {
     /// A treebank gives its sentences as they were written or, if `rules` take tokenized text, its own words.
     pub fn for_each_sentence(&self, rules: Rules, mut visit: impl FnMut(Span) -> Result<()>) -> Result<()> {
         match self.format {
-            // A soft hyphen at the end of a line joins the two halves of a word.
-            Format::Prose | Format::Paragraphs if self.text.contains(BROKEN) => self.sentences().try_for_each(|span| {
-                visit(Span { text: &span.text.split(BROKEN).map(str::trim_start).collect::<String>(), ..span })
-            }),
             Format::Conllu => conllu::sentences(self).try_for_each(|sentence| {
                 let sentence = sentence?;
                 let own_words = || sentence.words.iter().flat_map(|word| [word.form, "\t"]).collect();
-                let text = if rules.tokenized { own_words() } else { sentence.surface() };
+                let mut text: String = if rules.tokenized { own_words() } else { sentence.surface() };
+                if !rules.tokenized {
+                    text = Mender::new(&text).mend(&text).into_owned();
+                }
                 visit(Span { line: sentence.line, text: text.trim_end(), ..Span::default() })
             }),
             Format::Indices | Format::LengthsAndIndices => {
@@ -259,7 +270,11 @@ impl Piece {
                     visit(Span { text: text.trim_end(), ..span })
                 })
             }
-            _ => self.sentences().try_for_each(visit),
+            _ if rules.tokenized => self.sentences().try_for_each(visit),
+            _ => {
+                let mender = Mender::new(&self.text);
+                self.sentences().try_for_each(|span| visit(Span { text: &mender.mend(span.text), ..span }))
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::source::{self, FileRead, Opened, PIECE, Source};
 use super::walk::{self, Input, LeftOut};
-use super::{Format, Piece, read_word_list};
+use super::{Format, Language, Piece, Rules, read_word_list};
 use crate::error::Setting;
 use crate::{Error, Result};
 
@@ -55,6 +55,8 @@ pub struct ReadOptions {
     pub facts: bool,
     /// Whether a tagged corpus gives its own tokens, such as `did` and `n't`, rather than the words as written.
     pub tokenized: bool,
+    /// The language, whose abbreviations end no sentence.
+    pub language: Option<Language>,
     /// How to find the sentences of text whose format does not mark them.
     pub sentences: Sentences,
     /// The encoding of files with no byte-order mark.
@@ -73,6 +75,7 @@ impl Default for ReadOptions {
             speakers: Vec::new(),
             facts: false,
             tokenized: false,
+            language: None,
             sentences: Sentences::Auto,
             encoding: UTF_8,
             word_list: None,
@@ -82,6 +85,11 @@ impl Default for ReadOptions {
 }
 
 impl ReadOptions {
+    /// The rules, as far as they bear on where sentences end.
+    pub(super) fn rules(&self) -> Rules {
+        Rules { tokenized: self.tokenized, language: self.language, ..Rules::default() }
+    }
+
     pub(super) fn text_column(&self) -> &str {
         self.text_column.as_deref().unwrap_or("text")
     }
@@ -148,6 +156,16 @@ impl Pieces {
     /// The stray files found so far.
     pub fn left_out(&self) -> &[LeftOut] {
         &self.left_out
+    }
+
+    /// Takes the language from the script of the first text, if that has no spaces between its words, and returns it.
+    pub(crate) fn adopt_language_of_script(&mut self) -> Option<Language> {
+        while !matches!(self.pending.front()?, Pending::Open(_) | Pending::Failed(_)) {
+            self.open_more();
+        }
+        let Pending::Open(source) = self.pending.front()? else { return None };
+        self.options.language = Language::of_script(source.text_ahead());
+        self.options.language
     }
 
     /// The word list of the indexed form, or nothing.
@@ -278,7 +296,7 @@ impl Iterator for Pieces {
             match source.next_piece() {
                 Ok(Some(piece)) => {
                     self.pending.push_front(Pending::Open(source));
-                    return Some(Ok(Piece { word_list: self.word_list.clone(), ..piece }));
+                    return Some(Ok(Piece { word_list: self.word_list.clone(), rules: self.options.rules(), ..piece }));
                 }
                 Ok(None) => self.read.push(source.into_report()),
                 Err(fault) => return Some(Err(fault)),

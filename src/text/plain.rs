@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::decode::{TextReader, count_lines, single_spaced};
+use super::decode::{TextReader, count_lines};
 use super::source::PIECE;
-use super::{FileRead, Format, Piece, ReadOptions, Sentences, gutenberg, indexed, layout, prose};
+use super::{FileRead, Format, Piece, ReadOptions, Rules, Sentences, gutenberg, indexed, layout, prose};
 use crate::error::Setting;
 use crate::{Error, Result};
 
@@ -22,7 +22,8 @@ pub(super) struct PlainText {
     /// Text that has not been handed out, and its first line.
     text: String,
     line: u64,
-    double_spaced: bool,
+    sentences: Sentences,
+    rules: Rules,
     gutenberg_lines: u64,
 }
 
@@ -35,31 +36,43 @@ impl PlainText {
             reader: Some(reader),
             text: String::new(),
             line: 1,
-            double_spaced: false,
+            sentences: options.sentences,
+            rules: options.rules(),
             gutenberg_lines: 0,
         };
-        file.fill(true)?;
+        file.fill()?;
         if format == Format::Text {
             file.format = file.find_layout(options)?;
         }
+        file.unwrap_lines();
         Ok(file)
     }
 
-    fn fill(&mut self, starts_file: bool) -> Result<()> {
-        if let Some(reader) = &mut self.reader {
+    fn fill(&mut self) -> Result<()> {
+        while let Some(reader) = &mut self.reader
+            && self.text.len() < PIECE + HELD_BACK
+        {
             reader.fill(&mut self.text, PIECE + HELD_BACK)?;
-            self.double_spaced |= starts_file && layout::is_double_spaced(&sample(&self.text));
-            if self.double_spaced {
-                self.text = single_spaced(&self.text);
+            if self.format != Format::Conllu {
+                layout::unify_line_ends(&mut self.text);
             }
-            self.gutenberg_lines += gutenberg::strip(&mut self.text, starts_file, reader.ended());
+            self.gutenberg_lines += gutenberg::strip(&mut self.text, reader.ended());
             if reader.ended() {
                 self.reader = None;
-            } else if self.text.len() < PIECE + HELD_BACK {
-                return self.fill(false);
             }
         }
         Ok(())
+    }
+
+    /// The layout of the text that is handed out, in which prose has a paragraph a line.
+    fn piece_format(&self) -> Format {
+        if self.format == Format::Prose { Format::Paragraphs } else { self.format }
+    }
+
+    fn unwrap_lines(&mut self) {
+        if self.piece_format() == Format::Paragraphs {
+            layout::unwrap_lines(&mut self.text, self.sentences == Sentences::Auto);
+        }
     }
 
     fn find_layout(&self, options: &ReadOptions) -> Result<Format> {
@@ -72,27 +85,29 @@ impl PlainText {
         let sample = sample(text);
         match options.sentences {
             Sentences::Lines => Ok(Format::Lines),
-            Sentences::Prose => Ok(layout::of_prose(&sample)),
+            Sentences::Prose => Ok(layout::of_text(&sample, false)),
             Sentences::Auto if indexed::looks_indexed(start) => {
                 let as_indices = format!("if they are indices, name their {}", Setting("word_list"));
                 let as_words = format!("if they are the words, say {} lines", Setting("sentences"));
                 Err(Error::file(&self.path, format!("it holds only numbers; {as_indices}, and {as_words}")))
             }
-            Sentences::Auto => Ok(layout::of_text(&sample)),
+            Sentences::Auto => Ok(layout::of_text(&sample, true)),
         }
     }
 
     /// The next piece, or `None` at the end of the file.
     pub fn next_piece(&mut self) -> Result<Option<Piece>> {
-        if self.text.len() < PIECE + HELD_BACK {
-            self.fill(false)?;
+        if self.reader.is_some() && self.text.len() < PIECE + HELD_BACK {
+            self.fill()?;
+            self.unwrap_lines();
         }
         let (end, continues) = if self.reader.is_none() { (self.text.len(), false) } else { self.cut()? };
         let rest = self.text.split_off(end);
         let text = std::mem::replace(&mut self.text, rest);
         let first_line = self.line;
         self.line += count_lines(&text);
-        Ok((end > 0).then(|| Piece { continues, ..Piece::new(self.path.clone(), first_line, self.format, text) }))
+        Ok((end > 0)
+            .then(|| Piece { continues, ..Piece::new(self.path.clone(), first_line, self.piece_format(), text) }))
     }
 
     /// Where the next piece ends, and whether that is inside a sentence.
@@ -126,9 +141,14 @@ impl PlainText {
     fn last_sentence_end(&self) -> Option<usize> {
         let after = |&end: &usize| {
             let rest = self.text[end..].trim_start();
-            (!rest.is_empty()).then(|| self.text.len() - rest.len() + self.format.sentence_length(rest))
+            (!rest.is_empty())
+                .then(|| self.text.len() - rest.len() + self.piece_format().sentence_length(rest, self.rules))
         };
         std::iter::successors(after(&0), after).take_while(|&end| end <= PIECE).last()
+    }
+
+    pub fn text_ahead(&self) -> &str {
+        &self.text
     }
 
     pub fn report(&self, file: &mut FileRead) {

@@ -3,6 +3,7 @@
 //! A sentence can end only in a gap: the marks and white space between a stop and the next word. The decision rests
 //! on the gap and the words beside it, never on where lines were wrapped.
 
+use super::Rules;
 use super::abbreviations::{self, Abbreviation};
 use super::rules::{is_apostrophe, is_in_word, is_invisible, plain};
 
@@ -24,6 +25,20 @@ fn is_quote(c: char) -> bool {
 /// Marks that may follow a sentence's stop.
 pub(super) fn is_closer(c: char) -> bool {
     is_quote(c) || matches!(c, ')' | ']' | '}' | '）' | '》' | '】' | '_' | '*') || is_invisible(c)
+}
+
+/// The length of the footnote mark that `text` starts with: `[1]`, `[2, 5]`, `[3-4]` or raised digits.
+pub(super) fn footnote_length(text: &str) -> Option<usize> {
+    let Some(inside) = text.strip_prefix('[') else {
+        let rest = text.trim_start_matches(|c| matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹'));
+        return (rest.len() < text.len()).then_some(text.len() - rest.len());
+    };
+    let rest = inside.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, ',' | ' ' | '-' | '–'));
+    let numbers = &inside[..inside.len() - rest.len()];
+    // Four digits are a year.
+    let are_small = numbers.split(|c: char| !c.is_ascii_digit()).all(|number| number.len() <= 3);
+    let is_mark = rest.starts_with(']') && numbers.starts_with(|c: char| c.is_ascii_digit()) && are_small;
+    is_mark.then_some(numbers.len() + "[]".len())
 }
 
 /// Whether a byte can start a stop or a line end in UTF-8.
@@ -64,7 +79,14 @@ struct Gap {
 impl Gap {
     fn after(text: &str, stop: usize, paragraph_a_line: bool) -> Self {
         let mut gap = Self { end: text.len(), ..Self::default() };
+        let mut footnote_end = 0;
         for (at, c) in text[stop..].char_indices().map(|(at, c)| (stop + at, c)) {
+            if at >= footnote_end && (c == '[' || !c.is_ascii()) {
+                footnote_end = at + footnote_length(&text[at..]).unwrap_or(0);
+            }
+            if at < footnote_end {
+                continue;
+            }
             let rest = &text[at + c.len_utf8()..];
             if c == '\n' && ends_paragraph(rest, paragraph_a_line) || c.is_alphanumeric() && !is_apostrophe(c) {
                 gap.end = at;
@@ -78,7 +100,8 @@ impl Gap {
                 gap.stops += if c == '…' { 3 } else { 1 };
                 gap.cut = None;
             } else if is_quote(c) {
-                *(if gap.cut.is_some() { &mut gap.opening_quote } else { &mut gap.closing_quote }) = true;
+                gap.opening_quote |= gap.cut.is_some();
+                gap.closing_quote |= gap.cut.is_none();
             } else {
                 gap.comma |= matches!(c, ',' | ';' | ':' | '\u{37e}');
             }
@@ -95,8 +118,9 @@ fn last_word(text: &str) -> (&str, &str) {
     (before, word.trim_start_matches(|c: char| !c.is_alphanumeric() || is_apostrophe(c)))
 }
 
-fn kind_of(word: &str) -> Option<Abbreviation> {
-    if word.is_ascii() && !word.contains('_') { abbreviations::kind(word) } else { abbreviations::kind(&plain(word)) }
+fn kind_of(word: &str, rules: Rules) -> Option<Abbreviation> {
+    let is_plain = word.is_ascii() && !word.contains('_');
+    if is_plain { abbreviations::kind(word, rules) } else { abbreviations::kind(&plain(word), rules) }
 }
 
 /// The first few words of `text` as split on white space, within its paragraph.
@@ -113,11 +137,11 @@ fn first_word(text: &str) -> (String, bool) {
 }
 
 /// Whether the full stop between `before` and the word that starts `after` belongs to an abbreviation.
-fn abbreviates(before: &str, after: &str, next: char) -> bool {
+fn abbreviates(before: &str, after: &str, next: char, rules: Rules) -> bool {
     let (earlier, word) = last_word(before);
-    let Some(kind) = kind_of(word) else { return false };
+    let Some(kind) = kind_of(word, rules) else { return false };
     let capital = word.starts_with(char::is_uppercase);
-    let opens_sentence = || matches!(first_word(after), (word, false) if abbreviations::opens_sentence(&word));
+    let opens_sentence = || matches!(first_word(after), (word, false) if abbreviations::opens_sentence(&word, rules));
     match kind {
         _ if next.is_lowercase() => kind != Abbreviation::BeforeNumber && kind != Abbreviation::Pronoun,
         Abbreviation::Title => capital || !opens_sentence(),
@@ -126,7 +150,8 @@ fn abbreviates(before: &str, after: &str, next: char) -> bool {
         Abbreviation::Either => !opens_sentence(),
         Abbreviation::Trailing | Abbreviation::BeforeNumber => next.is_numeric(),
         Abbreviation::Pronoun => {
-            let is_name = |word: &str| matches!(kind_of(word), Some(Abbreviation::Initial | Abbreviation::Title));
+            let is_name =
+                |word: &str| matches!(kind_of(word, rules), Some(Abbreviation::Initial | Abbreviation::Title));
             matches!(first_word(after), (word, true) if is_name(&word) && word.chars().count() == 1)
                 || earlier.trim_end().strip_suffix('.').is_some_and(|text| is_name(last_word(text).1))
         }
@@ -134,13 +159,13 @@ fn abbreviates(before: &str, after: &str, next: char) -> bool {
 }
 
 /// Whether `text` starts by naming who spoke, as `Mr. Darcy said` does.
-fn names_speaker(text: &str) -> bool {
+fn names_speaker(text: &str, rules: Rules) -> bool {
     for chunk in next_chunks(text).take(4) {
         let chunk = plain(chunk);
         if !chunk.starts_with(char::is_uppercase) {
             return abbreviations::reports_speech(chunk.split(|c| !is_in_word(c)).next().unwrap_or_default());
         }
-        let titled = chunk.strip_suffix('.').is_some_and(|word| kind_of(word) == Some(Abbreviation::Title));
+        let titled = chunk.strip_suffix('.').is_some_and(|word| kind_of(word, rules) == Some(Abbreviation::Title));
         if !titled && !chunk.ends_with(is_in_word) {
             break;
         }
@@ -148,10 +173,61 @@ fn names_speaker(text: &str) -> bool {
     false
 }
 
+/// Whether a sentence ends at a stop that has no space after it, as in `home.Then`. Names such as `System.Out.print`
+/// and web addresses have other marks as well.
+fn lacks_space(before: &str, after: &str, rules: Rules) -> bool {
+    let mut letters = after.chars();
+    let starts_sentence = match (letters.next(), letters.next()) {
+        (Some('I' | 'A'), Some(second)) if second.is_whitespace() || is_apostrophe(second) => true,
+        (Some(first), Some(second)) => first.is_uppercase() && second.is_lowercase(),
+        _ => false,
+    };
+    if !starts_sentence || rules.tokenized {
+        return false;
+    }
+    let (earlier, word) = last_word(before);
+    let is_word = word.ends_with(char::is_lowercase) && word.chars().count() > 1 && !word.contains('.');
+    let next_chunk = next_chunks(after).next().unwrap_or_default().trim_end_matches(|c| is_stop(c) || is_closer(c));
+    let is_name = earlier.ends_with(['/', '@', '=']) || next_chunk.contains(['.', '/', '@', '=', '(']);
+    is_word && !is_name && kind_of(word, rules).is_none_or(|kind| kind == Abbreviation::BeforeNumber)
+}
+
+/// Whether the writer of `sentence` does without capitals, given the text `after` one of its full stops: the sentence
+/// starts in lower case, or the next full stop has lower case after it as well.
+fn is_uncapitalised(sentence: &str, after: Option<&str>, rules: Rules) -> bool {
+    let starts_lower = |text: &str| text.chars().take(64).find(|c| c.is_alphabetic()).is_some_and(char::is_lowercase);
+    if starts_lower(sentence) {
+        return true;
+    }
+    let Some(after) = after else { return false };
+    let near = &after[..after.floor_char_boundary(400)];
+    near.split_once('.').is_some_and(|(next_sentence, rest)| {
+        let last = last_word(next_sentence).1;
+        // Unknown abbreviations come in rows too, but with few words between them.
+        let is_sentence = next_sentence.split_whitespace().count() >= 3 && kind_of(last, rules).is_none();
+        is_sentence && rest.starts_with(char::is_whitespace) && starts_lower(rest)
+    })
+}
+
+/// Whether the sentence that `text` starts with goes on after the `gap` that opens with the stop `mark` at `stop`.
+fn goes_on(text: &str, stop: usize, mark: char, gap: &Gap, next: char, rules: Rules) -> bool {
+    let after = &text[gap.end..];
+    let is_full_stop = mark == '.' && gap.stops == 1;
+    if next.is_lowercase() {
+        let is_interrupted = gap.stops > 2 || gap.dash || gap.closing_quote && !is_full_stop;
+        if is_interrupted || !is_uncapitalised(text, is_full_stop.then_some(after), rules) {
+            return true;
+        }
+    }
+    if gap.closing_quote {
+        matches!(mark, '!' | '?') && !gap.opening_quote && names_speaker(after, rules)
+    } else {
+        is_full_stop && abbreviates(&text[..stop], after, next, rules)
+    }
+}
+
 /// The length of the sentence that `text` starts with: more than 0 unless `text` is empty or starts a blank line.
-pub(super) fn sentence_length(text: &str, paragraph_a_line: bool) -> usize {
-    // One who starts a sentence in lower case may start the next one so too.
-    let uncapitalised = text.chars().take(32).find(|c| c.is_alphanumeric()).is_some_and(char::is_lowercase);
+pub(super) fn sentence_length(text: &str, paragraph_a_line: bool, rules: Rules) -> usize {
     let mut at = 0;
     while let Some(skipped) = text.as_bytes()[at..].iter().position(|&byte| MAY_END[byte as usize]) {
         let stop = at + skipped;
@@ -167,19 +243,12 @@ pub(super) fn sentence_length(text: &str, paragraph_a_line: bool) -> usize {
         }
         let gap = Gap::after(text, stop, paragraph_a_line);
         at = gap.end;
-        let after = &text[at..];
-        let (Some(cut), Some(next), false) = (gap.cut, after.chars().next(), gap.comma) else { continue };
-        let runs_on = next.is_lowercase() && (!uncapitalised || gap.stops > 2 || gap.dash || gap.closing_quote);
         // The end of a paragraph is found by the next turn of the loop.
-        let goes_on = if runs_on || next == '\n' {
-            true
-        } else if gap.closing_quote {
-            matches!(mark, '!' | '?') && !gap.opening_quote && names_speaker(after)
-        } else {
-            mark == '.' && gap.stops == 1 && abbreviates(&text[..stop], after, next)
-        };
-        if !goes_on {
-            return cut;
+        let Some(next) = text[at..].chars().next().filter(|&next| next != '\n' && !gap.comma) else { continue };
+        match gap.cut {
+            Some(cut) if !goes_on(text, stop, mark, &gap, next, rules) => return cut,
+            None if gap.stops == 1 && lacks_space(&text[..stop], &text[at..], rules) => return at,
+            _ => {}
         }
     }
     text.len()

@@ -166,6 +166,14 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {
 }
 
 impl Source {
+    /// The text that has been read and not yet handed out.
+    pub fn text_ahead(&self) -> &str {
+        match &self.content {
+            Content::Plain(plain) => plain.text_ahead(),
+            Content::Structured(structured) => structured.extract.text(),
+        }
+    }
+
     /// The next piece, or `None` at the end of the file.
     pub fn next_piece(&mut self) -> Result<Option<Piece>> {
         match &mut self.content {

@@ -102,6 +102,12 @@ fn describe_words(lines: &mut Lines, summary: &Summary) {
 pub fn describe(output: &Path, summary: &Summary) -> String {
     let mut lines = Lines(format!("wrote {}\n", output.display()));
     describe_files(&mut lines, summary);
+    if let Some(language) = summary.language {
+        lines.add("language", format!("{} ({language})", language.name()));
+    }
+    if let Some(language) = summary.looks_like {
+        lines.add("WARNING", format!("{}, as its sentences were found by English rules", language.ask_to_name()));
+    }
     match summary.wordless_sentences {
         0 => lines.add("sentences", summary.sentences),
         dropped => lines.add("sentences", format!("{}, and {dropped} dropped for having no words", summary.sentences)),

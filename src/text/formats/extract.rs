@@ -118,6 +118,11 @@ impl Extract {
         self.passages.last().filter(|_| self.is_open()).map_or(self.text.len(), |passage| passage.start)
     }
 
+    /// The text so far.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The length of the passages that have ended.
     pub fn ended_length(&self) -> usize {
         self.open_start()

@@ -124,7 +124,7 @@ fn real_texts_are_read() {
         ("alice_utf8_bom_crlf.txt", "", "\nthere's no pleasing them\n"),
         ("candide_en_latin1_crlf.txt", "--encoding latin1", " let us cultivate our garden\n"),
         ("crime_ru_utf8.txt", "", "\nон благополучно избегнул встречи с своею хозяйкой на лестнице\n"),
-        ("mars_zh_utf8.txt", "", "\n维 基 百 科 自 由 的 百 科 全 书\n"),
+        ("mars_zh_utf8.txt", "", "\n维基 百科 自由 的 百科 全书\n"),
         (
             "novel_curly_emdash_utf8.txt",
             "",

@@ -4,6 +4,7 @@ mod archives;
 mod file;
 mod formats;
 mod inputs;
+mod languages;
 mod limits;
 mod memory;
 mod properties;

@@ -92,7 +92,7 @@ fn double_spacing_changes_no_sentence_and_no_line_number() {
         let body = paragraphs.iter().map(|paragraph| wrap(paragraph, width)).collect::<Vec<_>>().join("\n\n");
         let book = format!(
             "*** START OF THE PROJECT GUTENBERG EBOOK A\nLONG TITLE ***\n\nProduced by some\nvolunteers\n\n\
-             A heading\n\n{body}\n\n*** END OF THE PROJECT GUTENBERG EBOOK ***\n\nThe licence.\n"
+             A heading\n\n{body}\n\n*** END OF THE PROJECT GUTENBERG EBOOK ***\n\nThe Project Gutenberg licence.\n"
         );
         scratch.write("single", &book);
         scratch.write("double", book.replace('\n', end));

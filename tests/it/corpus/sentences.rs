@@ -22,7 +22,7 @@ fn prose_is_cut_only_where_sentences_end() {
         ("A title\n \t\nOne\nline.\n\n* * *\n\nand more", "a title | one line | and more"),
         ("we left. mr. bell stayed. did he?", "we left | mr bell stayed | did he"),
         ("Это А. С. Пушкин. Он поэт. Voici E\u{301}. Zola.", "это а с пушкин | он поэт | voici é zola"),
-        ("他来了。“好！”她走了", "他 来 了 | 好 | 她 走 了"),
+        ("他来了。“好！”她走了", "他 来 了 | 好 | 她 走了"),
         ("वह आया। वह गया।", "वह आया | वह गया"),
     ];
     for (text, expected) in cases {
@@ -92,4 +92,68 @@ fn joined_books_lose_every_header_and_no_text() {
     let books = [NEW_BOOK, OLD_BOOK].map(|book| book.replace("It rained. We left.\n\n", &body));
     let joined = [&body[..], &books[0], &books[1], &books[0]].concat().repeat(3);
     assert!(read(joined, "") == vec!["it rained | we left"; 12 * 9_000].join(" | "));
+}
+
+#[test]
+fn only_gutenbergs_own_text_is_removed() {
+    let end = "One stays.\n\nEnd of Project Gutenberg's Tale One\n\nMy own story goes on here. It is lost.\n";
+    assert_eq!(read(end, ""), "one stays | my own story goes on here | it is lost");
+    let tail = "The Project Gutenberg Etext of Owls\n\nThe owl slept.\n\n*END THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*END*\n";
+    assert_eq!(read(tail, ""), "the project gutenberg etext of owls | the owl slept");
+    let note = "*** START OF THE PROJECT GUTENBERG EBOOK OWLS ***\n\nE-text prepared by A. Volunteer\n\n\
+        Note: Project Gutenberg also has an HTML version of this\n      file. See 1-h.htm or 1-h.zip\n\n\
+        The owl slept.\n\n*** END OF THE PROJECT GUTENBERG EBOOK OWLS ***\n";
+    assert_eq!(read(note, ""), "the owl slept");
+
+    let licence =
+        "\nSTART: FULL LICENSE\n\nSome terms.\n\nHow to help Project Gutenberg, and to hear about new eBooks.\n";
+    let own = "\nI like Project Gutenberg.\n\n";
+    let book = format!("{NEW_BOOK}{licence}");
+    let expected = ["i like project gutenberg"; 3].join(" | it rained | we left | ");
+    assert_eq!(read([own, &book, own, &book, own].concat(), ""), expected);
+}
+
+#[test]
+fn lower_cased_text_keeps_its_sentences() {
+    let text = "the owl slept. 40 hens woke. we got up.\nthe sun rose. we ate.\n";
+    assert_eq!(read(text, ""), "the owl slept | 40 hens woke | we got up | the sun rose | we ate");
+    let text = "I slept. the hens all woke. he said \"go.\" we went.";
+    assert_eq!(read(text, ""), "i slept | the hens all woke | he said go | we went");
+}
+
+#[test]
+fn footnote_marks_and_missing_spaces_hide_no_stop() {
+    let expected = "herons eat fish | they nest in trees | most stay";
+    assert_eq!(read("Herons eat fish.[1] They nest in trees.[2] Most stay.\n", ""), expected);
+    assert_eq!(read("Herons eat fish.¹² They nest [3, 4] in trees.[2][5]Most stay.\n", ""), expected);
+    assert_eq!(read("We went home.Then it rained.\n", ""), "we went home | then it rained");
+    assert_eq!(read("Ask Mr.Bell or call System.Out.print now.", ""), "ask mr.bell or call system.out.print now");
+    assert_eq!(read("home.Then", "--tokenized --sentences prose"), "home.Then");
+}
+
+#[test]
+fn unicodes_line_ends_end_lines() {
+    assert_eq!(
+        read("one two\u{2028}three four\u{85}five six\n", "--sentences lines"),
+        "one two | three four | five six"
+    );
+}
+
+#[test]
+fn a_file_may_join_several_layouts() {
+    let wrapped = "It was late, and the\nrain fell on\nLondon. We walked\nhome.\n\n".repeat(6);
+    let double = wrapped.replace('\n', "\n \n");
+    let lines = "A heading\nIt was late, and the rain fell on London.\n".repeat(12);
+    let prose = ["it was late and the rain fell on london | we walked home"; 6].join(" | ");
+    let alone = ["a heading | it was late and the rain fell on london"; 12].join(" | ");
+    let text = [&wrapped, &double, &lines, &wrapped].map(String::as_str).concat();
+    assert_eq!(read(text, ""), [&prose, &prose, &alone, &prose].map(String::as_str).join(" | "));
+}
+
+#[test]
+fn small_files_of_wrapped_prose_are_prose() {
+    let first = "The committee that met on the first day of the week was led by\nMary Smith of the county council.\n";
+    let second = "It rained.\nWe left.\nThey stayed.\nSo it goes.\nThe rest of us went on\nto the mill.\n";
+    assert_eq!(read(first, "").matches('|').count(), 0);
+    assert!(read(second, "").ends_with("| the rest of us went on to the mill"));
 }
