@@ -10,7 +10,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd};
 
 use super::fetch::Fetcher;
-use super::{Backend, Batch, Factor, Form, Input, Part, Plan, Sink, Spectra, Worker};
+use super::{Backend, Batch, Form, Input, Part, Plan, Sink, Spectra, Worker};
 use crate::algebra::{Buffer, Permutation};
 use crate::corpus::WordId;
 
@@ -24,7 +24,8 @@ pub struct Transform {
 
 impl Transform {
     pub fn new(dim: usize) -> Self {
-        let (mut signal, mut spectrum) = (Buffer::zeros(dim), Buffer::zeros(dim + 1));
+        let mut signal = Buffer::zeros(dim);
+        let mut spectrum = Buffer::zeros(dim + 1);
         let plans = [Sign::Forward, Sign::Backward].map(|sign| {
             // Measured plans differ from run to run, and so would the last bits.
             let flags = Flag::ESTIMATE | Flag::DESTROYINPUT;
@@ -87,8 +88,9 @@ impl Backend for Fftw {
     }
 
     fn worker(&self) -> Box<dyn Worker + '_> {
-        let (transform, fetcher) = (Transform::new(self.dim()), Fetcher::default());
-        Box::new(Machine { fftw: self, transform, fetcher, chains: Vec::new(), totals: Buffer::zeros(0) })
+        let transform = Transform::new(self.dim());
+        let fetcher = Fetcher::default();
+        Box::new(FftwWorker { fftw: self, transform, fetcher, chains: Vec::new(), totals: Buffer::zeros(0) })
     }
 }
 
@@ -96,7 +98,7 @@ impl Backend for Fftw {
 type Both = [*const c32; 2];
 
 #[derive(Clone, Copy)]
-enum Source {
+enum Operand {
     Zero,
     Apart(Both),
     /// The `dim + 1` values of `Z`.
@@ -107,7 +109,7 @@ enum Source {
 #[derive(Clone, Copy)]
 struct Task {
     dim: usize,
-    source: Source,
+    operand: Operand,
     impulse: bool,
     factor: Option<Both>,
     plus: Option<Both>,
@@ -125,12 +127,15 @@ fn mirrored<S: Simd>(simd: S, mut values: S::c32s) -> S::c32s {
 
 impl Task {
     /// Does every frequency.
+    ///
+    /// # Safety
+    /// Each pointer leads to a whole spectrum, and those of `total` and `keep` may be written to.
     #[inline(always)]
-    fn all<S: Simd>(&self, simd: S, fetcher: &mut Fetcher) {
+    unsafe fn all<S: Simd>(&self, simd: S, fetcher: &mut Fetcher) {
         let bins = self.dim / 2 + 1;
         // The largest frequency may be its own mirror image, so it is never part of a register.
         let whole = (bins - 1) / S::C32_LANES * S::C32_LANES;
-        // SAFETY: only `Machine` makes tasks, from whole spectra.
+        // SAFETY: the caller vouches for the pointers, and `k` stays within a spectrum.
         unsafe {
             for k in (0..whole).step_by(S::C32_LANES) {
                 self.frequencies(simd, k);
@@ -145,18 +150,19 @@ impl Task {
     /// Does one register's worth of frequencies from `k` on, all of them at most `dim / 2`.
     ///
     /// # Safety
-    /// Each pointer leads to a whole spectrum, and those of `total` and `keep` may be written to.
+    /// As for [`Task::all`].
     #[inline(always)]
     #[expect(unsafe_op_in_unsafe_fn, reason = "one contract covers every access")]
     unsafe fn frequencies<S: Simd>(&self, simd: S, k: usize) {
         let mirror = self.dim + 1 - k - S::C32_LANES;
         let read = |from: *const c32, k: usize| from.add(k).cast::<S::c32s>().read_unaligned();
         let write = |to: *const c32, k: usize, values| to.add(k).cast::<S::c32s>().cast_mut().write_unaligned(values);
-        let mut x = match self.source {
-            Source::Zero => [simd.splat_c32s(c32::ZERO); 2],
-            Source::Apart([first, second]) => [read(first, k), read(second, k)],
-            Source::Together(z) => {
-                let (z, image) = (read(z, k), mirrored(simd, read(z, mirror)));
+        let mut x = match self.operand {
+            Operand::Zero => [simd.splat_c32s(c32::ZERO); 2],
+            Operand::Apart([first, second]) => [read(first, k), read(second, k)],
+            Operand::Together(z) => {
+                let image = mirrored(simd, read(z, mirror));
+                let z = read(z, k);
                 let second = simd.conj_c32s(simd.swap_re_im_c32s(simd.sub_c32s(z, image)));
                 let mut both = [simd.add_c32s(z, image), second];
                 for half in cast_slice_mut::<S::c32s, f32>(&mut both) {
@@ -191,40 +197,49 @@ impl Task {
     }
 }
 
-/// A task, and the fetching that goes on beside it.
-struct Pass<'a>(Task, &'a mut Fetcher);
+/// Does `task` with the instructions of `arch`, and lets `fetcher` go on beside it.
+///
+/// # Safety
+/// As for [`Task::all`].
+unsafe fn perform(arch: Arch, task: Task, fetcher: &mut Fetcher) {
+    struct Pass<'a>(Task, &'a mut Fetcher);
 
-impl pulp::WithSimd for Pass<'_> {
-    type Output = ();
+    impl pulp::WithSimd for Pass<'_> {
+        type Output = ();
 
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self(task, fetcher) = self;
-        // Each arm is the same loop. For the listed tasks the compiler knows every branch. The tokens of a task serve
-        // first as a pattern, then as a value.
-        macro_rules! specialize {
-            ($($known:tt),*) => {
-                match (task.source, task.impulse, task.factor, task.plus, task.total, task.keep) {
-                    $($known => {
-                        let (source, impulse, factor, plus, total, keep) = $known;
-                        Task { dim: task.dim, source, impulse, factor, plus, total, keep }.all(simd, fetcher)
-                    })*
-                }
-            };
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) {
+            let Self(task, fetcher) = self;
+            // Each arm is the same loop. For the listed tasks the compiler knows every branch. The tokens of a task serve
+            // first as a pattern, then as a value.
+            macro_rules! specialize {
+                ($($known:tt),*) => {
+                    match (task.operand, task.impulse, task.factor, task.plus, task.total, task.keep) {
+                        $($known => {
+                            let (operand, impulse, factor, plus, total, keep) = $known;
+                            let task = Task { dim: task.dim, operand, impulse, factor, plus, total, keep };
+                            // SAFETY: only `perform` can make a `Pass`, and its caller vouches for the task.
+                            unsafe { task.all(simd, fetcher) }
+                        })*
+                    }
+                };
+            }
+            use {Operand::Apart, Operand::Together, Part::Product};
+            specialize!(
+                (Apart(first), true, Some(word), None, None, Some((Product, to))),
+                (Together(chain), true, Some(word), None, None, Some((Product, to))),
+                (Together(chain), true, Some(word), None, Some(total), Some((Product, to))),
+                (Together(chain), false, Some(word), Some(plus), Some(total), Some((Product, to))),
+                (Together(chain), false, Some(word), Some(plus), Some(total), None),
+                any
+            );
         }
-        use {Part::Product, Source::Apart, Source::Together};
-        specialize!(
-            (Apart(first), true, Some(word), None, None, Some((Product, to))),
-            (Together(chain), true, Some(word), None, None, Some((Product, to))),
-            (Together(chain), true, Some(word), None, Some(total), Some((Product, to))),
-            (Together(chain), false, Some(word), Some(plus), Some(total), Some((Product, to))),
-            (Together(chain), false, Some(word), Some(plus), Some(total), None),
-            any
-        );
     }
+
+    arch.dispatch(Pass(task, fetcher));
 }
 
-struct Machine<'a> {
+struct FftwWorker<'a> {
     fftw: &'a Fftw,
     transform: Transform,
     fetcher: Fetcher,
@@ -234,21 +249,17 @@ struct Machine<'a> {
     totals: Buffer<f32>,
 }
 
-impl Machine<'_> {
+impl FftwWorker<'_> {
     fn task(&self) -> Task {
         Task {
             dim: self.fftw.dim(),
-            source: Source::Zero,
+            operand: Operand::Zero,
             impulse: false,
             factor: None,
             plus: None,
             total: None,
             keep: None,
         }
-    }
-
-    fn perform(&mut self, task: Task) {
-        self.fftw.arch.dispatch(Pass(task, &mut self.fetcher));
     }
 
     fn reserve(&mut self, chains: usize, totals: usize) {
@@ -264,26 +275,21 @@ impl Machine<'_> {
         let both = self.totals[2 * register * width..][..2 * width].as_mut_ptr();
         [both.cast_const().cast(), both.wrapping_add(width).cast_const().cast()]
     }
-}
 
-impl Worker for Machine<'_> {
-    fn run(&mut self, plan: &Plan, spectra: &Spectra, sentences: &[&[WordId]], sink: &mut dyn Sink) {
+    fn run_batch(&mut self, plan: &Plan, batch: Batch, sink: &mut dyn Sink) {
         let width = self.fftw.width();
-        assert!(sentences.len() <= 2 && spectra.width == width);
+        assert_eq!(batch.spectra.width, width);
         self.reserve(plan.chains(), plan.totals());
-        let (batch, mut newest) = (Batch { spectra, sentences }, None);
         for (index, step) in plan.steps().iter().enumerate() {
             let both = |form, factor| [0, 1].map(|lane| batch.get(form, factor, lane).as_ptr().cast());
-            if let Factor::Word(position) = step.factor {
-                newest = newest.max(Some(position));
-            }
-            let source = match step.input {
-                Input::Nothing => Source::Zero,
-                Input::Stored(factor) => Source::Apart(both(Form::Permuted, factor)),
-                Input::Chain { register, .. } => Source::Together(self.chains[register].as_ptr()),
+            self.fetcher.look_ahead(batch, index, sink);
+            let operand = match step.input {
+                Input::Nothing => Operand::Zero,
+                Input::Stored(factor) => Operand::Apart(both(Form::Permuted, factor)),
+                Input::Chain { register, .. } => Operand::Together(self.chains[register].as_ptr()),
             };
             let task = Task {
-                source,
+                operand,
                 impulse: step.impulse,
                 factor: Some(both(Form::Factor, step.factor)),
                 plus: step.plus.map(|register| self.total(register)),
@@ -291,7 +297,8 @@ impl Worker for Machine<'_> {
                 keep: step.keep.map(|(part, _)| (part, self.transform.spectrum.as_mut_ptr())),
                 ..self.task()
             };
-            self.perform(task);
+            // SAFETY: each pointer is that of a whole spectrum, and what is written belongs to this worker.
+            unsafe { perform(self.fftw.arch, task, &mut self.fetcher) };
             if let Some((_, register)) = step.keep {
                 self.transform.inverse();
                 let Transform { dim, plans: [plan, _], signal, spectrum } = &mut self.transform;
@@ -300,16 +307,25 @@ impl Worker for Machine<'_> {
                 forward(plan, moved, &mut self.chains[register]);
             }
             if let (Some(label), Some(register)) = (step.emit, step.total) {
-                for lane in 0..sentences.len() {
-                    sink.take(label, lane, &self.totals[(2 * register + lane) * width..][..width]);
+                for (lane, sentence) in batch.sentences().enumerate() {
+                    sink.take(label, sentence, &self.totals[(2 * register + lane) * width..][..width]);
                 }
-                self.fetcher.look_ahead(&plan.steps()[index + 1..], newest, batch, sink);
             }
+        }
+    }
+}
+
+impl Worker for FftwWorker<'_> {
+    fn run(&mut self, plan: &Plan, spectra: &Spectra, sentences: &[&[WordId]], sink: &mut dyn Sink) {
+        self.fetcher.start(plan);
+        for batch in Batch::all(spectra, sentences, self.fftw.lanes()) {
+            self.run_batch(plan, batch, sink);
         }
     }
 
     fn forward(&mut self, vectors: &[f32], spectra: &mut [f32]) {
-        let (dim, width) = (self.fftw.dim(), self.fftw.width());
+        let dim = self.fftw.dim();
+        let width = self.fftw.width();
         self.reserve(0, 1);
         for (vectors, spectra) in vectors.chunks(2 * dim).zip(spectra.chunks_mut(2 * width)) {
             let (first, second) = vectors.split_at(dim);
@@ -317,20 +333,26 @@ impl Worker for Machine<'_> {
                 *sample = c32::new(first[i], second.get(i).copied().unwrap_or(0.0));
             }
             self.transform.forward();
-            let (source, total) = (Source::Together(self.transform.spectrum.as_ptr()), Some(self.total(0)));
-            self.perform(Task { source, total, ..self.task() });
+            let operand = Operand::Together(self.transform.spectrum.as_ptr());
+            let total = Some(self.total(0));
+            let task = Task { operand, total, ..self.task() };
+            // SAFETY: each pointer is that of a whole spectrum, and what is written belongs to this worker.
+            unsafe { perform(self.fftw.arch, task, &mut self.fetcher) };
             spectra.copy_from_slice(&self.totals[..spectra.len()]);
         }
     }
 
     fn inverse(&mut self, spectra: &[f32], vectors: &mut [f32]) {
-        let (dim, width) = (self.fftw.dim(), self.fftw.width());
+        let dim = self.fftw.dim();
+        let width = self.fftw.width();
         let zero = vec![0.0; width];
         // One at a time: a frequent word's sum would drown its partner's in rounding errors.
         for (spectrum, vector) in spectra.chunks_exact(width).zip(vectors.chunks_exact_mut(dim)) {
-            let source = Source::Apart([spectrum.as_ptr().cast(), zero.as_ptr().cast()]);
+            let operand = Operand::Apart([spectrum.as_ptr().cast(), zero.as_ptr().cast()]);
             let keep = Some((Part::Product, self.transform.spectrum.as_mut_ptr()));
-            self.perform(Task { source, keep, ..self.task() });
+            let task = Task { operand, keep, ..self.task() };
+            // SAFETY: each pointer is that of a whole spectrum, and what is written belongs to this worker.
+            unsafe { perform(self.fftw.arch, task, &mut self.fetcher) };
             self.transform.inverse();
             vector.iter_mut().zip(self.transform.signal()).for_each(|(out, sample)| *out = sample.re);
         }

@@ -65,26 +65,26 @@ pub enum Choice {
     Lanes,
 }
 
-/// Receives the totals that a plan emits. A closure of `(label, lane, spectrum)` is one.
+/// Receives the totals that a plan emits. A closure of `(label, sentence, spectrum)` is one.
 pub trait Sink {
-    /// Takes the total that `lane` has for `label`.
-    fn take(&mut self, label: u32, lane: usize, spectrum: &[f32]);
+    /// Takes the total that the sentence with this index has for `label`.
+    fn take(&mut self, label: u32, sentence: usize, spectrum: &[f32]);
 
     /// The addresses that [`Sink::take`] will write to, so that the engine can fetch them while it computes.
-    fn destination(&self, _label: u32, _lane: usize) -> Option<Range<usize>> {
+    fn destination(&self, _label: u32, _sentence: usize) -> Option<Range<usize>> {
         None
     }
 }
 
 impl<F: FnMut(u32, usize, &[f32])> Sink for F {
-    fn take(&mut self, label: u32, lane: usize, spectrum: &[f32]) {
-        self(label, lane, spectrum);
+    fn take(&mut self, label: u32, sentence: usize, spectrum: &[f32]) {
+        self(label, sentence, spectrum);
     }
 }
 
 /// One thread's share of an engine: its scratch space, and what it can do with it.
 pub trait Worker {
-    /// Runs `plan` on up to [`Engine::lanes`] sentences. Past a sentence's end, each word counts as a zero vector.
+    /// Runs `plan` on `sentences`, [`Engine::lanes`] at a time. Past a sentence's end, each word counts as a zero vector.
     fn run(&mut self, plan: &Plan, spectra: &Spectra, sentences: &[&[WordId]], sink: &mut dyn Sink);
 
     /// The unscaled Fourier transforms of any number of vectors.
@@ -126,33 +126,56 @@ impl Spectra {
         2 * width + 16
     }
 
-    /// The spectrum of `factor` for a lane that holds `sentence`.
     #[inline]
-    fn get(&self, form: Form, factor: Factor, sentence: Option<&&[WordId]>) -> &[f32] {
-        let zero = self.words + 1;
-        let row = match factor {
-            Factor::Word(at) => sentence.and_then(|words| words.get(at as usize)).map_or(zero, |word| word.index()),
-            Factor::Placeholder => self.words,
-        };
+    fn row(&self, form: Form, row: usize) -> &[f32] {
         &self.table[row * Self::pitch(self.width) + form as usize * self.width..][..self.width]
     }
 
     /// `Φ`, as a plan would emit it.
     pub fn placeholder(&self) -> &[f32] {
-        self.get(Form::Factor, Factor::Placeholder, None)
+        self.row(Form::Factor, self.words)
     }
 }
 
-/// The words in the lanes.
+/// The sentences of a run that are in the lanes together.
 #[derive(Clone, Copy)]
 struct Batch<'a> {
     spectra: &'a Spectra,
-    sentences: &'a [&'a [WordId]],
+    all: &'a [&'a [WordId]],
+    lanes: usize,
+    /// How many batches come before it.
+    number: usize,
 }
 
-impl Batch<'_> {
-    fn get(&self, form: Form, factor: Factor, lane: usize) -> &[f32] {
-        self.spectra.get(form, factor, self.sentences.get(lane))
+impl<'a> Batch<'a> {
+    /// The batches of a run.
+    fn all(spectra: &'a Spectra, all: &'a [&'a [WordId]], lanes: usize) -> impl Iterator<Item = Self> {
+        (0..all.len().div_ceil(lanes)).map(move |number| Self { spectra, all, lanes, number })
+    }
+
+    /// The number of batches in the run.
+    fn count(self) -> usize {
+        self.all.len().div_ceil(self.lanes)
+    }
+
+    /// The index of each lane's sentence. The last batch may leave some lanes empty.
+    fn sentences(self) -> Range<usize> {
+        self.number * self.lanes..self.all.len().min((self.number + 1) * self.lanes)
+    }
+
+    /// The spectrum of `factor` in `lane`.
+    #[inline]
+    fn get(self, form: Form, factor: Factor, lane: usize) -> &'a [f32] {
+        let placeholder = self.spectra.words;
+        let zero = placeholder + 1;
+        let row = match factor {
+            Factor::Placeholder => placeholder,
+            Factor::Word(position) => {
+                let sentence = self.all.get(self.number * self.lanes + lane);
+                sentence.and_then(|words| words.get(position as usize)).map_or(zero, |word| word.index())
+            }
+        };
+        self.spectra.row(form, row)
     }
 }
 

@@ -93,8 +93,8 @@ pub struct Step {
     pub plus: Option<usize>,
     /// The total register to store the total in. It may be `plus`.
     pub total: Option<usize>,
-    /// The result that later steps continue, and its chain register, which is never the input's. This is what costs
-    /// two transforms.
+    /// The result that later steps continue, and its chain register, which may be the input's after its last
+    /// use. This is what costs two transforms.
     pub keep: Option<(Part, usize)>,
     /// The label under which the caller receives the total.
     pub emit: Option<u32>,
@@ -232,11 +232,11 @@ impl Planner {
                 register
             });
             let total = (own.total.is_some() || emit.is_some()).then(|| totals.take());
-            let keep = own.chain.map(|(part, _)| (part, chains.take()));
             totals.free.extend(total.filter(|_| own.total.is_none()));
             if let Input::Chain { register, last: true } = input {
                 chains.free.push(register);
             }
+            let keep = own.chain.map(|(part, _)| (part, chains.take()));
             held[index] = (keep.map_or(0, |(_, register)| register), total.unwrap_or(0));
             steps.push(Step { input, impulse: bind.impulse, factor: bind.factor, plus, total, keep, emit });
         }

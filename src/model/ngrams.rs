@@ -3,11 +3,18 @@
 //! An n-gram is folded from the left, `g ← (P_before g) * e`, with `Φ` in the token's place. The fold is linear, so
 //! n-grams with the same words still ahead advance as one chain, and `δ` lets a new one join at any word.
 
+use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
 
-use crate::engine::{Bind, Factor, Plan, Planner, Total, Value};
+use crate::engine::{Bind, Bound, Factor, Part, Plan, Planner, Total};
 use crate::error::Setting;
 use crate::{Error, Result};
+
+/// The words of a wider window than this do not fit a core's own cache, once they are in lanes.
+const CACHED_WINDOW: usize = 7;
+
+/// So this many targets go through such a window together, and a word is fetched once for all of them.
+const SIDE_BY_SIDE: usize = 4;
 
 /// The n-grams around a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,58 +80,109 @@ impl Ngrams {
     ///
     /// It also serves any shorter sentence, since an n-gram that reaches past the end meets a zero vector.
     pub fn plan(&self, len: usize, targets: Range<usize>) -> Plan {
+        let side_by_side = if self.window() > CACHED_WINDOW { SIDE_BY_SIDE } else { 1 };
         let mut planner = Planner::default();
-        for target in targets {
-            let (left, right) = (self.window.min(target), self.window.min(len - 1 - target));
-            let total = if self.open {
-                Some(open_ngrams(&mut planner, target, target - left..=target + right))
-            } else {
-                self.runs(&mut planner, target, left, right)
-            };
-            if let Some(total) = total {
-                planner.emit(total, target as u32);
+        for first in targets.clone().step_by(side_by_side) {
+            let neighbours = first..targets.end.min(first + side_by_side);
+            let mut folds: Vec<_> = neighbours.map(|target| self.fold(len, target)).collect();
+            // The fold that is furthest behind goes next, so that they take a word in turn.
+            while let Some(fold) =
+                folds.iter_mut().filter(|fold| !fold.links.is_empty()).min_by_key(|fold| fold.links[0].at)
+            {
+                fold.advance(&mut planner);
             }
         }
         planner.finish()
     }
 
-    /// The sum of the runs that have up to `left` words before `target`, and up to `right` after it.
-    fn runs(&self, planner: &mut Planner, target: usize, left: usize, right: usize) -> Option<Total> {
+    fn fold(&self, len: usize, target: usize) -> Fold {
+        let window = target.saturating_sub(self.window)..=(len - 1).min(target + self.window);
+        let links = if self.open { open_ngrams(target, window) } else { self.runs(target, window) };
+        Fold { target, links, last: None, total: None }
+    }
+
+    /// The sum of the runs of words in `window` that hold `target`.
+    ///
+    /// Ends whose runs may start at the same words share a chain. To group the runs by their starts would take as many
+    /// transforms in mid-sentence, but more near its end, and every step would have to add to the total.
+    fn runs(&self, target: usize, window: RangeInclusive<usize>) -> VecDeque<Link> {
         let shortest = if self.adds_placeholder() { 1 } else { self.min_n };
-        // For each word at which runs start, the words at which they end.
-        let ends = |start: usize| {
-            target.max(start + shortest - 1)..=(target + right).min(start.saturating_add(self.max_n - 1))
+        // For each word at which runs end, the words at which they start.
+        let starts = |end: usize| {
+            let first = (end + 1).saturating_sub(self.max_n).max(*window.start());
+            first..(end + 2).saturating_sub(shortest).min(target + 1)
         };
-        let starts: Vec<usize> = (target - left..=target).filter(|&start| !ends(start).is_empty()).collect();
-        let mut total = None;
-        for starts in starts.chunk_by(|&a, &b| ends(a) == ends(b)) {
-            let (ends, mut chain) = (ends(starts[0]), None);
-            for at in starts[0]..=*ends.end() {
-                let (impulse, counts) = (at <= starts[starts.len() - 1], ends.contains(&at));
-                let bound =
-                    planner.bind(Bind { chain, impulse, factor: factor(at, target), plus: total.filter(|_| counts) });
-                chain = Some(bound.product);
-                if counts {
-                    total = Some(bound.total);
-                }
+        let ends: Vec<usize> = (target..=*window.end()).filter(|&end| !starts(end).is_empty()).collect();
+        let mut links = VecDeque::new();
+        for ends in ends.chunk_by(|&a, &b| starts(a) == starts(b)) {
+            let starts = starts(ends[0]);
+            for at in starts.start..=ends[ends.len() - 1] {
+                let continues = (at > starts.start).then_some(Part::Product);
+                let total = if at >= ends[0] { Tally::Add } else { Tally::Skip };
+                links.push_back(Link { at, continues, impulse: starts.contains(&at), total });
             }
         }
-        total
+        links
     }
-}
-
-fn factor(at: usize, target: usize) -> Factor {
-    if at == target { Factor::Placeholder } else { Factor::Word(at as u32) }
 }
 
 /// The sum of the subsequences of `window` that hold `target`. Each word but the target is taken or skipped, so the
 /// chain is the sum of both: `g ← g + (P_before g + δ) * e`.
-fn open_ngrams(planner: &mut Planner, target: usize, window: RangeInclusive<usize>) -> Total {
-    let step = |sum: Option<Total>, at| {
-        let (chain, plus) = (sum.map(Value::from), sum.filter(|_| at != target));
-        Some(planner.bind(Bind { chain, impulse: at <= target, factor: factor(at, target), plus }).total)
+fn open_ngrams(target: usize, window: RangeInclusive<usize>) -> VecDeque<Link> {
+    let link = |at| {
+        let total = if at == target { Tally::Replace } else { Tally::Add };
+        Link { at, continues: Some(Part::Total), impulse: at <= target, total }
     };
-    window.fold(None, step).expect("the window holds the target")
+    window.map(link).collect()
+}
+
+/// One bind step of a target's n-grams.
+struct Link {
+    /// The position of the word to bind.
+    at: usize,
+    /// Which result of the step before it continues, if any.
+    continues: Option<Part>,
+    /// Whether n-grams start here.
+    impulse: bool,
+    total: Tally,
+}
+
+/// What a product does to the target's total.
+#[derive(PartialEq)]
+enum Tally {
+    Skip,
+    Add,
+    Replace,
+}
+
+/// A target whose steps are being handed to the planner.
+struct Fold {
+    target: usize,
+    /// The steps still to come.
+    links: VecDeque<Link>,
+    last: Option<Bound>,
+    total: Option<Total>,
+}
+
+impl Fold {
+    /// Plans the next step, and emits the total after the last one.
+    fn advance(&mut self, planner: &mut Planner) {
+        let Some(link) = self.links.pop_front() else { return };
+        let chain = self.last.zip(link.continues).map(|(last, part)| match part {
+            Part::Product => last.product,
+            Part::Total => last.total.into(),
+        });
+        let factor = if link.at == self.target { Factor::Placeholder } else { Factor::Word(link.at as u32) };
+        let plus = self.total.filter(|_| link.total == Tally::Add);
+        let bound = planner.bind(Bind { chain, impulse: link.impulse, factor, plus });
+        self.last = Some(bound);
+        if link.total != Tally::Skip {
+            self.total = Some(bound.total);
+        }
+        if let (true, Some(total)) = (self.links.is_empty(), self.total) {
+            planner.emit(total, self.target as u32);
+        }
+    }
 }
 
 #[cfg(test)]
@@ -143,7 +201,7 @@ mod tests {
         assert_eq!(transforms(5, 2, 11, false), 9);
         assert_eq!(transforms(10, 2, 21, false), 19);
         assert_eq!(transforms(5, 2, 11, true), 9);
-        // Up to n words: n − 2 left contexts, and a chain of 1 to n − 1 steps for each start, the first one stored.
+        // Up to n words: n − 2 left contexts, and a chain of 1 to n − 1 steps for each end, the first one stored.
         assert_eq!(transforms(5, 2, 5, false), 3 + 10 - 1);
         assert_eq!(transforms(6, 2, 7, false), 5 + 21 - 1);
         assert_eq!(transforms(10, 7, 7, false), 5 + 21 - 1);

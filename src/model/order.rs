@@ -9,7 +9,7 @@ use super::{Adder, Block, Learner, Ngrams, Reach, Source, Sums};
 use crate::Result;
 use crate::algebra::{Basis, Matrix, vector};
 use crate::corpus::WordId;
-use crate::engine::{CACHED_WORDS, Choice, Engine, Plan, Sink, Spectra};
+use crate::engine::{CACHED_WORDS, Choice, Engine, Sink, Spectra};
 
 /// The most targets in a piece. Lanes wait for the longest piece, and an endless line should fill them all.
 const PIECE: usize = 128;
@@ -31,6 +31,25 @@ struct Piece<'a> {
     targets: Range<usize>,
 }
 
+/// What a plan must cover to serve several pieces.
+#[derive(PartialEq)]
+struct Shape {
+    len: usize,
+    targets: Range<usize>,
+}
+
+impl Shape {
+    fn of(pieces: &[Piece]) -> Self {
+        let mut shape = Self { len: 0, targets: pieces[0].targets.clone() };
+        for Piece { words, targets } in pieces {
+            shape.len = shape.len.max(words.len());
+            shape.targets.start = shape.targets.start.min(targets.start);
+            shape.targets.end = shape.targets.end.max(targets.end);
+        }
+        shape
+    }
+}
+
 /// The block's pieces, with those of like shape side by side.
 fn pieces(block: &Block, window: usize) -> Vec<Piece<'_>> {
     let mut pieces = Vec::new();
@@ -47,28 +66,29 @@ fn pieces(block: &Block, window: usize) -> Vec<Piece<'_>> {
     pieces
 }
 
-/// Adds each lane's totals to its targets' words.
+/// Adds each piece's totals to its targets' words.
 struct Targets<'p, 'm, 's, 'a> {
     pieces: &'p [Piece<'p>],
     adder: &'m mut Adder<'s, 'a>,
 }
 
 impl Targets<'_, '_, '_, '_> {
-    fn word(&self, position: u32, lane: usize) -> Option<usize> {
-        let (piece, position) = (&self.pieces[lane], position as usize);
+    fn word(&self, position: u32, piece: usize) -> Option<usize> {
+        let piece = &self.pieces[piece];
+        let position = position as usize;
         piece.targets.contains(&position).then(|| piece.words[position].index())
     }
 }
 
 impl Sink for Targets<'_, '_, '_, '_> {
-    fn take(&mut self, position: u32, lane: usize, spectrum: &[f32]) {
-        if let Some(word) = self.word(position, lane) {
+    fn take(&mut self, position: u32, piece: usize, spectrum: &[f32]) {
+        if let Some(word) = self.word(position, piece) {
             self.adder.add(word, spectrum);
         }
     }
 
-    fn destination(&self, position: u32, lane: usize) -> Option<Range<usize>> {
-        self.word(position, lane).filter(|&word| word >= CACHED_WORDS).map(|word| self.adder.destination(word))
+    fn destination(&self, position: u32, piece: usize) -> Option<Range<usize>> {
+        self.word(position, piece).filter(|&word| word >= CACHED_WORDS).map(|word| self.adder.destination(word))
     }
 }
 
@@ -83,21 +103,17 @@ impl Source for Order<'_> {
 
     fn learner(&self) -> Learner<'_> {
         let mut worker = self.engine.worker();
-        let (mut planned, mut plan) = ((0, 0..0), Plan::default());
         Box::new(move |block, adder| {
+            let pieces = pieces(block, self.ngrams.window());
             // A plan's shape affects the last bits, so the pieces that share one must not depend on the lanes.
-            for pieces in pieces(block, self.ngrams.window()).chunks(Engine::GROUP) {
-                let shape =
-                    pieces.iter().fold((0, pieces[0].targets.clone()), |(len, all), Piece { words, targets }| {
-                        (len.max(words.len()), all.start.min(targets.start)..all.end.max(targets.end))
-                    });
-                if shape != planned {
-                    (plan, planned) = (self.ngrams.plan(shape.0, shape.1.clone()), shape);
-                }
-                for pieces in pieces.chunks(self.engine.lanes()) {
-                    let sentences: Vec<_> = pieces.iter().map(|piece| piece.words).collect();
-                    worker.run(&plan, &self.spectra, &sentences, &mut Targets { pieces, adder });
-                }
+            let shapes: Vec<_> = pieces.chunks(Engine::GROUP).map(Shape::of).collect();
+            let mut rest = &pieces[..];
+            for alike in shapes.chunk_by(PartialEq::eq) {
+                let pieces;
+                (pieces, rest) = rest.split_at(rest.len().min(alike.len() * Engine::GROUP));
+                let plan = self.ngrams.plan(alike[0].len, alike[0].targets.clone());
+                let sentences: Vec<_> = pieces.iter().map(|piece| piece.words).collect();
+                worker.run(&plan, &self.spectra, &sentences, &mut Targets { pieces, adder });
             }
         })
     }
@@ -106,7 +122,8 @@ impl Source for Order<'_> {
         let Self { ngrams, engine, spectra, counts } = *self;
         let placeholder = ngrams.adds_placeholder().then(|| spectra.placeholder().to_vec());
         drop(spectra);
-        let (dim, width) = (engine.dim(), engine.width());
+        let dim = engine.dim();
+        let width = engine.width();
         let mut order = Matrix::zeros(counts.len(), dim);
         order.values_mut().par_chunks_mut(Engine::GROUP * dim).enumerate().for_each_init(
             || (engine.worker(), vec![0.0; Engine::GROUP * width]),
@@ -126,13 +143,16 @@ impl Source for Order<'_> {
 /// the answer. Each row of `sentence` is the environment vector of a word; the row at `blank` is not used.
 pub fn probe(ngrams: Ngrams, basis: &Basis, sentence: &Matrix, blank: usize) -> Result<Vec<f32>> {
     let engine = Engine::new(Choice::Auto, basis)?;
-    let (mut worker, mut spectrum, mut probe) = (engine.worker(), vec![0.0; engine.width()], vec![0.0; engine.dim()]);
-    let (spectra, words) = (engine.spectra(sentence), Vec::from_iter((0..sentence.len() as u32).map(WordId)));
+    let spectra = engine.spectra(sentence);
+    let words: Vec<_> = (0..sentence.len() as u32).map(WordId).collect();
     let plan = ngrams.plan(words.len(), blank..blank + 1);
+    let mut worker = engine.worker();
+    let mut spectrum = vec![0.0; engine.width()];
     worker.run(&plan, &spectra, &[&words], &mut |_, _, total: &[f32]| spectrum.copy_from_slice(total));
     if ngrams.adds_placeholder() {
         vector::add(&mut spectrum, -1.0, spectra.placeholder());
     }
+    let mut probe = vec![0.0; engine.dim()];
     worker.inverse(&spectrum, &mut probe);
     Ok(probe)
 }

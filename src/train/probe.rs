@@ -11,7 +11,7 @@ use crate::model::{Block, Source, Sums};
 use crate::{Error, Result};
 
 /// Raise this with any change to the sums that the probe might miss, such as how blocks or pieces are cut.
-const ARITHMETIC_VERSION: u32 = 1;
+const ARITHMETIC_VERSION: u32 = 2;
 
 /// The sums of one block, learned on the calling thread.
 pub fn learn_block(source: &dyn Source, block: &Block) -> Sums {

@@ -4,14 +4,18 @@
 
 mod butterfly;
 mod kernel;
+mod leaves;
+mod transpose;
 mod tree;
 mod vector;
 
+use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 use pulp::Arch;
 
-use self::kernel::{Kernel, Rows, Source, Spectrum, Task};
+use self::kernel::{Kernel, Row, Rows};
+use self::leaves::{Operand, Spectrum, Task};
 use self::tree::Tree;
 use self::vector::{Isa, MOST_LANES};
 use super::fetch::Fetcher;
@@ -32,27 +36,27 @@ pub fn fits(dim: usize) -> bool {
 pub fn backend(arch: Arch, before: &Permutation) -> Box<dyn Backend> {
     match arch {
         #[cfg(target_arch = "x86_64")]
-        Arch::V4(simd) => Lanes::boxed(simd, before),
+        Arch::V4(simd) => LanesBackend::boxed(simd, before),
         #[cfg(target_arch = "x86_64")]
-        Arch::V3(simd) => Lanes::boxed(simd, before),
+        Arch::V3(simd) => LanesBackend::boxed(simd, before),
         #[cfg(target_arch = "aarch64")]
-        Arch::Neon(simd) => Lanes::boxed(simd, before),
-        _ => Lanes::boxed(pulp::Scalar::new(), before),
+        Arch::Neon(simd) => LanesBackend::boxed(simd, before),
+        _ => LanesBackend::boxed(pulp::Scalar::new(), before),
     }
 }
 
-struct Lanes<S> {
+struct LanesBackend<S> {
     simd: S,
     tree: Tree,
 }
 
-impl<S: Isa> Lanes<S> {
+impl<S: Isa> LanesBackend<S> {
     fn boxed(simd: S, before: &Permutation) -> Box<dyn Backend> {
         Box::new(Self { simd, tree: Tree::new(before, size_of::<S::f32s>()) })
     }
 }
 
-impl<S: Isa> Backend for Lanes<S> {
+impl<S: Isa> Backend for LanesBackend<S> {
     fn lanes(&self) -> usize {
         S::F32_LANES
     }
@@ -63,174 +67,150 @@ impl<S: Isa> Backend for Lanes<S> {
     }
 
     fn worker(&self) -> Box<dyn Worker + '_> {
-        let kernel = Kernel { simd: self.simd, tree: &self.tree, one: 1.0 };
-        Box::new(Machine { kernel, memory: Buffer::zeros(0), fetcher: Fetcher::default() })
+        let kernel = Kernel { simd: self.simd, tree: &self.tree };
+        Box::new(LanesWorker { kernel, memory: Memory::new(self.tree.rows()), fetcher: Fetcher::default() })
     }
 }
 
-struct Machine<'a, S: Isa> {
+/// The memory that a worker's buffers are cut from.
+struct Memory<S: Isa> {
+    rows: Buffer<Row<S>>,
+    /// The rows from one buffer's start to the next one's.
+    pitch: usize,
+}
+
+impl<S: Isa> Memory<S> {
+    fn new(buffer_rows: usize) -> Self {
+        // The odd lines keep the same row of different buffers in different cache sets.
+        Self { rows: Buffer::zeros(0), pitch: buffer_rows + 17 * MOST_LANES / S::F32_LANES }
+    }
+
+    /// At least `count` separate buffers, which hold junk.
+    fn buffers(&mut self, count: usize) -> impl Iterator<Item = Rows<'_, S>> {
+        if self.rows.len() < count * self.pitch {
+            let huge_page = (2 << 20) / size_of::<Row<S>>();
+            self.rows = Buffer::zeros((count * self.pitch).next_multiple_of(huge_page));
+        }
+        Cell::from_mut(&mut *self.rows).as_slice_of_cells().chunks_exact(self.pitch)
+    }
+
+    fn array<const N: usize>(&mut self) -> [Rows<'_, S>; N] {
+        let mut buffers = self.buffers(N);
+        std::array::from_fn(|_| buffers.next().expect("as many as were asked for"))
+    }
+}
+
+struct LanesWorker<'a, S: Isa> {
     kernel: Kernel<'a, S>,
-    memory: Buffer<S::f32s>,
+    memory: Memory<S>,
     fetcher: Fetcher,
 }
 
-/// The `FnOnce` bound matters: any other closure is called through a shim that is compiled for plain instructions.
-#[inline(always)]
-fn compiled<S: Isa>(simd: S, calls: impl FnOnce()) {
-    simd.vectorize(calls);
-}
-
-/// Runs kernel calls, compiled for the kernel's instruction set.
-macro_rules! kernel {
-    ($machine:ident, $calls:expr) => {
-        compiled(
-            $machine.kernel.simd,
-            #[inline(always)]
-            // SAFETY: buffers come from `Machine::buffers`, and rows from slices whose lengths were checked.
-            || unsafe { $calls },
-        )
-    };
-}
-
-/// Which word each of a few buffers holds. A word goes into lanes once, and serves every step within its window.
-struct Held<S: Isa> {
-    buffers: Vec<Rows<S>>,
-    positions: Vec<Option<u32>>,
-}
-
-impl<S: Isa> Machine<'_, S> {
-    /// Separate buffers, which hold junk. They last until the next call.
-    fn buffers(&mut self, count: usize) -> Vec<Rows<S>> {
-        // The odd lines keep the same row of different buffers in different cache sets.
-        let rows = self.kernel.tree.rows() + 17 * MOST_LANES / S::F32_LANES;
-        if self.memory.len() < count * rows {
-            self.memory = Buffer::zeros((count * rows).max((2 << 20) / size_of::<S::f32s>()));
-        }
-        let start = self.memory.as_mut_ptr();
-        (0..count).map(|index| start.wrapping_add(index * rows)).collect()
-    }
-
-    /// Brings each lane's row of `table` for `factor` into `buffer`.
-    fn bring(&self, batch: Batch, form: Form, factor: Factor, buffer: Rows<S>) {
-        let rows: [_; MOST_LANES] = std::array::from_fn(|lane| batch.get(form, factor, lane).as_ptr());
-        kernel!(self, self.kernel.gather::<false>(&rows, buffer));
-    }
-
-    /// Hands each of the first `lanes` lanes of `buffer` to `take`, by way of `spare`.
-    fn hand_out<const SAMPLES: bool>(
-        &self,
-        (buffer, spare): (Rows<S>, Rows<S>),
-        lanes: usize,
-        mut take: impl FnMut(usize, &[f32]),
-    ) {
-        let (dim, vectors) = (self.kernel.tree.dim, spare.cast::<f32>());
-        let pitch = dim + MOST_LANES;
-        kernel!(self, self.kernel.scatter::<SAMPLES>(buffer, vectors, pitch));
-        for lane in 0..lanes {
-            // SAFETY: a buffer has more than `pitch` rows, and the line above wrote these values.
-            take(lane, unsafe { std::slice::from_raw_parts(vectors.add(lane * pitch), dim) });
-        }
-    }
-
-    fn columns(&mut self, task: Task<S>) {
-        kernel!(self, self.kernel.columns(&{ task }, &mut self.fetcher));
-    }
-
-    fn merge_root(&mut self, work: Rows<S>) {
-        kernel!(self, self.kernel.root::<false>(work, &mut self.fetcher));
-    }
-
-    /// Transforms groups of vectors: `change` gets a buffer with `from` in its lanes, and leaves the results there.
+impl<S: Isa> LanesWorker<'_, S> {
+    /// Transforms groups of vectors. `change` gets three buffers, with `from` in the lanes of the first, and returns
+    /// which one holds the results.
     fn transform<const FROM_SAMPLES: bool, const TO_SAMPLES: bool>(
         &mut self,
-        (from, to): (&[f32], &mut [f32]),
-        change: impl Fn(&mut Self, Task<S>),
+        from: &[f32],
+        to: &mut [f32],
+        change: impl for<'r> Fn(Kernel<S>, [Rows<'r, S>; 3], &mut Fetcher) -> Rows<'r, S>,
     ) {
-        let dim = self.kernel.tree.dim;
+        let kernel = self.kernel;
+        let dim = kernel.tree.dim;
         assert!(from.len() == to.len() && from.len().is_multiple_of(dim));
-        let &[work, spare] = self.buffers(2).as_slice() else { unreachable!() };
+        let buffers @ [first, _, spare] = self.memory.array();
         for (from, to) in from.chunks(S::F32_LANES * dim).zip(to.chunks_mut(S::F32_LANES * dim)) {
             let lanes = from.len() / dim;
-            let rows: [_; MOST_LANES] = std::array::from_fn(|lane| from[lane % lanes * dim..].as_ptr());
-            kernel!(self, self.kernel.gather::<FROM_SAMPLES>(&rows, work));
-            let source = Source::Zero;
-            change(self, Task { source, impulse: false, factor: None, plus: None, total: None, keep: None, work });
-            self.hand_out::<TO_SAMPLES>((work, spare), lanes, |lane, row| to[lane * dim..][..dim].copy_from_slice(row));
+            kernel.gather::<FROM_SAMPLES>(|lane| &from[lane % lanes * dim..], first);
+            let results = change(kernel, buffers, &mut self.fetcher);
+            let copy = |lane: usize, vector: &[f32]| to[lane * dim..][..dim].copy_from_slice(vector);
+            // SAFETY: `copy` writes only to `to`.
+            unsafe { kernel.scatter::<TO_SAMPLES>(results, spare, lanes, copy) };
         }
     }
-}
 
-impl<S: Isa> Worker for Machine<'_, S> {
-    fn run(&mut self, plan: &Plan, spectra: &Spectra, sentences: &[&[WordId]], sink: &mut dyn Sink) {
-        assert!(sentences.len() <= S::F32_LANES && spectra.width == self.kernel.tree.dim);
-        let batch = Batch { spectra, sentences };
-        let slots = plan.span().min(WORD_BYTES / (self.kernel.tree.rows() * size_of::<S::f32s>())).max(1);
-        let mut chains = self.buffers(1 + plan.chains() + plan.totals() + slots);
-        let mut held = Held::<S> { buffers: chains.split_off(chains.len() - slots), positions: vec![None; slots] };
-        let totals = chains.split_off(1 + plan.chains());
-        let spare = chains.pop().expect("one more than the chains");
-        let mut newest = None;
-        self.fetcher.look_ahead(plan.steps(), newest, batch, sink);
+    fn run_batch(&mut self, plan: &Plan, batch: Batch, sink: &mut dyn Sink) {
+        let Self { kernel, memory, fetcher } = self;
+        let gather = |form, factor, to| kernel.gather::<false>(|lane| batch.get(form, factor, lane), to);
+        let placeholder = |form| Spectrum::Same(batch.get(form, Factor::Placeholder, 0));
+
+        let slots = plan.span().min(WORD_BYTES / (kernel.tree.rows() * size_of::<Row<S>>())).max(1);
+        let mut buffers = memory.buffers(2 + plan.chains() + plan.totals() + slots);
+        let (Some(scratch), Some(mut work)) = (buffers.next(), buffers.next()) else { unreachable!() };
+        let mut chains: Vec<_> = buffers.by_ref().take(plan.chains()).collect();
+        let totals: Vec<_> = buffers.by_ref().take(plan.totals()).collect();
+        // A word goes into lanes once, and serves every step within its window. Each slot notes whose word it holds.
+        let mut words: Vec<_> = buffers.take(slots).map(|rows| (None, rows)).collect();
+
         for (index, step) in plan.steps().iter().enumerate() {
-            let same = |form| Spectrum::Same(batch.get(form, Factor::Placeholder, 0).as_ptr());
-            let keep = step.keep.map(|(_, register)| chains[register]);
-            let mut work = spare;
-            let source = match step.input {
-                Input::Nothing => Source::Zero,
-                Input::Stored(Factor::Placeholder) => Source::Spectrum(same(Form::Permuted)),
+            let operand = match step.input {
+                Input::Nothing => Operand::Zero,
+                Input::Stored(Factor::Placeholder) => Operand::Stored(placeholder(Form::Permuted)),
                 Input::Stored(word) => {
-                    self.bring(batch, Form::Permuted, word, work);
-                    Source::Spectrum(Spectrum::Each(work))
+                    // The register of the result is free until the leaves are done.
+                    let rows = step.keep.map_or(work, |(_, register)| chains[register]);
+                    gather(Form::Permuted, word, rows);
+                    Operand::Stored(Spectrum::Each(rows))
                 }
-                Input::Chain { register, last } => {
-                    if last {
-                        work = chains[register];
-                    }
-                    Source::Chain(chains[register])
+                Input::Chain { register, last: false } => Operand::Chain(chains[register]),
+                Input::Chain { register, last: true } => {
+                    // Working in place keeps one buffer less in the cache.
+                    std::mem::swap(&mut work, &mut chains[register]);
+                    Operand::Chain(work)
                 }
             };
             let factor = match step.factor {
-                Factor::Placeholder => same(Form::Factor),
+                Factor::Placeholder => placeholder(Form::Factor),
                 Factor::Word(position) => {
-                    let slot = position as usize % slots;
-                    if held.positions[slot].replace(position) != Some(position) {
-                        self.bring(batch, Form::Factor, step.factor, held.buffers[slot]);
+                    let (held, rows) = &mut words[position as usize % slots];
+                    if held.replace(position) != Some(position) {
+                        gather(Form::Factor, step.factor, rows);
                     }
-                    newest = newest.max(Some(position));
-                    Spectrum::Each(held.buffers[slot])
+                    Spectrum::Each(rows)
                 }
             };
-            let (plus, total) = (step.plus.map(|at| totals[at]), step.total.map(|at| totals[at]));
-            let part = step.keep.map(|(part, _)| part);
-            self.columns(Task { source, impulse: step.impulse, factor: Some(factor), plus, total, keep: part, work });
-            if let Some(chain) = keep {
-                self.merge_root(work);
-                kernel!(self, self.kernel.permute(work, chain));
+            let plus = step.plus.map(|register| totals[register]);
+            let total = step.total.map(|register| totals[register]);
+            let keep = step.keep.map(|(part, _)| (part, work));
+            kernel.bind(Task { operand, impulse: step.impulse, factor: Some(factor), plus, total, keep });
+            if let Some((_, register)) = step.keep {
+                fetcher.look_ahead(batch, index, sink);
+                kernel.merge(work, fetcher);
+                kernel.split(work, true, scratch, chains[register], fetcher);
             }
             if let (Some(label), Some(total)) = (step.emit, total) {
-                self.hand_out::<false>((total, work), sentences.len(), |lane, spectrum| {
-                    sink.take(label, lane, spectrum)
-                });
-                self.fetcher.look_ahead(&plan.steps()[index + 1..], newest, batch, sink);
+                let sentences = batch.sentences();
+                let take = |lane, spectrum: &[f32]| sink.take(label, sentences.start + lane, spectrum);
+                // SAFETY: the sink cannot reach the buffers.
+                unsafe { kernel.scatter::<false>(total, work, sentences.len(), take) };
             }
+        }
+    }
+}
+
+impl<S: Isa> Worker for LanesWorker<'_, S> {
+    fn run(&mut self, plan: &Plan, spectra: &Spectra, sentences: &[&[WordId]], sink: &mut dyn Sink) {
+        assert_eq!(spectra.width, self.kernel.tree.dim);
+        self.fetcher.start(plan);
+        for batch in Batch::all(spectra, sentences, S::F32_LANES) {
+            self.run_batch(plan, batch, sink);
         }
     }
 
     fn forward(&mut self, vectors: &[f32], spectra: &mut [f32]) {
-        self.transform::<true, false>((vectors, spectra), |machine, task| {
-            kernel!(machine, machine.kernel.root::<true>(task.work, &mut machine.fetcher));
-            machine.columns(Task { source: Source::Chain(task.work), total: Some(task.work), ..task });
+        self.transform::<true, false>(vectors, spectra, |kernel, [rows, leaves, scratch], fetcher| {
+            kernel.split(rows, false, scratch, leaves, fetcher);
+            kernel.bind(Task { total: Some(rows), ..Task::on(Operand::Chain(leaves)) });
+            rows
         });
     }
 
     fn inverse(&mut self, spectra: &[f32], vectors: &mut [f32]) {
-        self.transform::<false, true>((spectra, vectors), |machine, task| {
-            machine.columns(Task {
-                source: Source::Spectrum(Spectrum::Each(task.work)),
-                keep: Some(Part::Product),
-                ..task
-            });
-            machine.merge_root(task.work);
+        self.transform::<false, true>(spectra, vectors, |kernel, [spectra, rows, _], fetcher| {
+            let operand = Operand::Stored(Spectrum::Each(spectra));
+            kernel.bind(Task { keep: Some((Part::Product, rows)), ..Task::on(operand) });
+            kernel.merge(rows, fetcher);
+            rows
         });
     }
 }

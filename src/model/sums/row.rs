@@ -2,7 +2,7 @@
 //!
 //! Training waits on main memory for these rows, and a term seldom needs more than 32 bits. So while threads add to a
 //! row, it is *split*: each sum is `high × 2^30 + low`, the highs fill the first half of its memory, and the lows the
-//! second. A term touches only the lows. Every few dozen terms, before they can overflow, they carry into the highs.
+//! second. A term touches only the lows. Now and then, before they can overflow, they carry into the highs.
 //!
 //! ```text
 //! joined   | sum 0 | sum 1 | sum 2 | sum 3 | bound | 0    |
@@ -107,7 +107,7 @@ impl<'a> Row<'a> {
         if *self.room == 0 {
             self.split();
         } else if *self.room <= needed {
-            self.carry();
+            self.make_room();
         }
         *self.room -= needed;
         Some(highs_and_lows(self.sums).1)
@@ -123,9 +123,16 @@ impl<'a> Row<'a> {
         *self.room = ROOM;
     }
 
+    /// Leaves at least half of [`ROOM`].
     #[inline(always)]
-    fn carry(&mut self) {
+    fn make_room(&mut self) {
         let (highs, lows) = highs_and_lows(self.sums);
+        // Terms mostly cancel, so there is often more room than was counted on, and the highs need not be fetched.
+        let largest = lows.iter().fold(0, |largest, low| low.unsigned_abs().max(largest));
+        *self.room = i64::from(i32::MAX) - i64::from(largest);
+        if *self.room > ROOM / 2 {
+            return;
+        }
         for (high, low) in highs.iter_mut().zip(lows) {
             let (carried, left) = parts(i64::from(*low));
             *high = high.wrapping_add(carried);
