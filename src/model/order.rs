@@ -18,7 +18,7 @@ const PIECE: usize = 128;
 /// the arithmetic before it, and a word may still occur ten billion times.
 const STEPS: usize = 1 << 22;
 
-pub struct Order<'a> {
+pub struct OrderSource<'a> {
     pub ngrams: Ngrams,
     pub engine: &'a Engine,
     pub spectra: Spectra,
@@ -92,7 +92,7 @@ impl Sink for Targets<'_, '_, '_, '_> {
     }
 }
 
-impl Source for Order<'_> {
+impl Source for OrderSource<'_> {
     fn reach(&self) -> Reach {
         Reach::Words(self.ngrams.window())
     }

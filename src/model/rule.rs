@@ -197,7 +197,7 @@ impl<'a> Rule<'a> {
         if let Some(ngrams) = model.order {
             let engine = engine.expect("an engine for order information");
             let spectra = engine.weighted_spectra(lesson.environment, |row| lesson.weights[row]);
-            sources.push(Box::new(order::Order { ngrams, engine, spectra, counts: lesson.vocabulary.counts() }));
+            sources.push(Box::new(order::OrderSource { ngrams, engine, spectra, counts: lesson.vocabulary.counts() }));
         }
         if let Some(settings) = &model.context {
             sources.push(Box::new(context::ContextSource::new(settings, lesson)));

@@ -4,7 +4,7 @@
 //! descent on the dual. Eight classes share each pass over the vectors, one in each lane.
 
 use crate::algebra::random;
-use crate::algebra::simd::widely;
+use crate::algebra::simd::vectorized;
 use crate::utterance::space::vectors::SparseRow;
 
 const LANES: usize = 8;
@@ -96,7 +96,7 @@ impl Machines {
 pub fn classify(examples: &[(&SparseRow, u32)], tests: &[&SparseRow], dim: usize, classes: usize) -> Vec<u32> {
     let mut best = vec![(0, f32::NEG_INFINITY); tests.len()];
     for first in (0..classes).step_by(LANES) {
-        let machines = widely(
+        let machines = vectorized(
             #[inline(always)]
             || Machines::train(examples, dim, first),
         );
