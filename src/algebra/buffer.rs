@@ -7,10 +7,10 @@ use std::sync::Mutex;
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
+use crate::memory;
+
 const SMALL_PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
-
-use crate::memory;
 
 /// A smaller table stays in the caches, so it does not matter where it lies.
 const SPREAD_BYTES: usize = 32 << 20;
@@ -40,7 +40,7 @@ impl<T: Pod> Buffer<T> {
     pub fn shared(len: usize) -> Self {
         let mut buffer = Self::zeros(len);
         let threads = rayon::current_num_threads();
-        if threads > 1 && buffer.pages.len() >= SPREAD_BYTES {
+        if buffer.pages.len() >= SPREAD_BYTES {
             let stripes: Vec<_> = buffer.pages.chunks_mut(HUGE_PAGE).map(Mutex::new).collect();
             rayon::broadcast(|thread| {
                 for stripe in stripes.iter().skip(thread.index()).step_by(threads) {

@@ -44,5 +44,3 @@ pub fn arch() -> Arch {
 pub fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
     arch().dispatch(kernel)
 }
-
-pub(crate) use vectorized as widely;

@@ -8,7 +8,7 @@ use super::{Batch, CACHED_WORDS, Factor, Form, Input, Plan, Sink};
 const LINE: usize = 64;
 
 /// How many needs to fetch ahead. A sentence starts with several in a row, and more would crowd the L2 cache.
-const AHEAD: usize = 4;
+const AHEAD: usize = 3;
 
 /// A row for each lane, which a step needs from memory.
 #[derive(Clone, Copy)]
