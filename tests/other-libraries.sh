@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds hololex against MPICH and HDF5 1.10.5, and runs the tests that need that build or the oldest h5py.
-# It installs them from conda-forge, with micromamba, into FOLDER. The tests on SLURM need root.
+# It installs them from conda-forge and PyPI, with micromamba, into FOLDER. The tests on SLURM need root.
 #
 #   tests/other-libraries.sh [FOLDER]     [default: target/other-libraries]
 set -euo pipefail
@@ -11,7 +11,8 @@ create() {
     [[ -d $folder/$1 ]] || micromamba create --yes --quiet --prefix "$folder/$1" --channel conda-forge "${@:2}"
 }
 create libraries mpich 'hdf5=1.10.5=nompi*'
-create python 'h5py=3.5.0=nompi*' python=3.9
+create python python=3.9 pip
+"$folder/python/bin/pip" install --quiet h5py==3.5.0 'numpy<2'
 
 prefix=$folder/libraries
 HDF5_DIR=$prefix MPICC=$prefix/bin/mpicc MPICH_CC=cc \

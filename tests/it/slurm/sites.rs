@@ -65,20 +65,21 @@ fn the_check_job_says_what_to_change() {
 fn an_interactive_job_can_submit_and_train() {
     let Some(slurm) = Slurm::start() else { return };
     // `script` gives srun a terminal.
-    let type_in_shell = |line: &str| {
+    let type_in_shell = |plugin: &str, line: &str| {
         slurm.scratch.write("typed.sh", format!("{line} || exit\necho the line succeeded\n"));
-        let shell = "srun --mpi=pmix --ntasks=2 --mem-per-cpu=500M --pty bash -c '((SLURM_PROCID)) || bash typed.sh'";
+        let shell =
+            format!("srun --mpi={plugin} -n2 --mem-per-cpu=500M --pty bash -c '((SLURM_PROCID)) || bash typed.sh'");
         let output = slurm.command("script --quiet /dev/null --command").arg(shell).output().unwrap();
         String::from_utf8(output.stdout).unwrap()
     };
     let submit = project("slurm/submit");
-    let checked = type_in_shell(&format!("'{}' --site site.sh {CHECK}", submit.display()));
+    let checked = type_in_shell("pmix", &format!("'{}' --site site.sh {CHECK}", submit.display()));
     assert_mentions(&checked, &["ranks started: 2", "the line succeeded"]);
 
     slurm.scratch.write("a.txt", text(100));
-    assert_mentions(&type_in_shell(&format!("'{HOLOLEX}' train {SMALL_RUN}")), &["the line succeeded"]);
+    assert_mentions(&type_in_shell("pmix", &format!("'{HOLOLEX}' train {SMALL_RUN}")), &["the line succeeded"]);
     let copies = format!("srun --mpi=none --overlap --ntasks=2 sh -c '\"$0\" train {SMALL_RUN}; exit' '{HOLOLEX}'");
-    assert_mentions(&type_in_shell(&copies), &["2 copies were started"]);
+    assert_mentions(&type_in_shell("none", &copies), &["2 copies were started"]);
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn large_text_is_sized_without_being_read() {
     assert_mentions(&fail(&mut dry_run(&scratch, "huge.txt -o run --encoding nonsense")), &["nonsense"]);
 
     // The sizes give what a corpus with that many words gives.
-    scratch.write("all.txt", String::from_iter((0..5000).map(|word| format!("w{word}\n"))));
+    scratch.write("all.txt", String::from_iter((0..4001).chain(0..4000).map(|word| format!("w{word}\n"))));
     let memory = |input: &str| {
         let lines = succeed(&mut dry_run(&scratch, &format!("{input} -o run --levels 2 --online --max-words 4000")));
         values(&lines, "--mem")[1].to_owned()
