@@ -2,7 +2,9 @@
 
 mod damage;
 mod disk;
+mod files;
 mod kills;
+mod outputs;
 pub mod rig;
 mod rivals;
 mod start;

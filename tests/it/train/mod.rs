@@ -4,6 +4,7 @@ mod bad_input;
 mod bits;
 mod contract;
 mod definition;
+mod growth;
 mod info;
 mod literal;
 mod paper;
