@@ -7,7 +7,7 @@ use hololex::algebra::random::{below, stream};
 use hololex::archive::Checkpoint;
 use rustix::process::Signal;
 
-use super::rig::{OFTEN, Rig, freeze_at, holder, names, signal, wait_for};
+use super::rig::{OFTEN, Rig, equal_levels, freeze_at, holder, names, signal, wait_for};
 use crate::support::assert_mentions;
 
 #[test]
@@ -90,4 +90,28 @@ fn sigterm_does_no_harm() {
     let (status, log) = job.wait();
     assert_eq!(status.code(), None, "it must not ask to be requeued: {log}");
     rig.finish(2, "");
+}
+
+#[test]
+fn online_training_comes_to_the_same_bits_through_kills_on_one_and_two_ranks() {
+    let rig = Rig::with_model(3000, 3, "--online --snapshots 2k,12k");
+    let step = || Checkpoint::open(&rig.run.join("checkpoint-1.h5")).map_or(0, |checkpoint| checkpoint.stamp.step);
+    // Each job is killed once it has saved a later step than the job before it did. Three levels read 27 stages.
+    for (ranks, least) in [(1, 20), (2, 40), (1, 55), (2, 66)] {
+        let least = least.max(step() + 1);
+        let mut job = rig.spawn(ranks, &format!("{OFTEN} --threads {}", 3 - ranks));
+        wait_for("a later step", || (step() >= least || job.ended().is_some()).then_some(()));
+        job.ranks().into_iter().for_each(|rank| signal(rank, Signal::KILL));
+        let (status, log) = job.wait();
+        assert!(!log.contains("cannot be used") && !log.contains("panicked"), "{log}");
+        assert!(least == 20 || log.contains("levels 1 to 3: resuming from a checkpoint"), "{log}");
+        if status.success() {
+            assert!(least > 40, "the job ended before it could be killed on two ranks");
+            break;
+        }
+    }
+    rig.finish(2, "");
+    for snapshot in ["at-2000", "at-12000"] {
+        assert_eq!(equal_levels(&rig.run.join(snapshot), &rig.scratch.path("whole").join(snapshot)), 4);
+    }
 }

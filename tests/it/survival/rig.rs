@@ -92,21 +92,27 @@ pub struct Rig {
     /// Where the run under test goes.
     pub run: PathBuf,
     levels: usize,
+    /// More options that define the run.
+    model: String,
 }
 
 impl Rig {
     pub fn new(sentences: usize, levels: usize) -> Self {
+        Self::with_model(sentences, levels, "")
+    }
+
+    pub fn with_model(sentences: usize, levels: usize, model: &str) -> Self {
         let scratch = Scratch::new();
         scratch.write("a.txt", text(sentences));
         scratch.run("prepare a.txt -o a.corpus --sentences lines");
-        scratch.run(&format!("train a.corpus -o whole --dim 256 --levels {levels} --threads 1"));
-        Self { run: scratch.path("run"), scratch, levels }
+        scratch.run(&format!("train a.corpus -o whole --dim 256 --levels {levels} --threads 1 {model}"));
+        Self { run: scratch.path("run"), scratch, levels, model: model.into() }
     }
 
     /// The command for the run under test. Without MPI, it has one rank.
     pub fn train(&self, ranks: usize, options: &str) -> Command {
         let threads = if options.contains("--threads") { "" } else { "--threads 1" };
-        let arguments = format!("train a.corpus --dim 256 --levels {} {threads} {options}", self.levels);
+        let arguments = format!("train a.corpus --dim 256 --levels {} {} {threads} {options}", self.levels, self.model);
         let mut command = match ranks {
             #[cfg(feature = "mpi")]
             2.. => self.scratch.mpirun(ranks, &arguments),

@@ -154,10 +154,18 @@ impl<'a> Lesson<'a> {
 
     fn context(&self, word: usize, stop: &[String]) -> Vector {
         let takes_part = |word: usize| !stop.contains(&self.level.header.vocabulary.words()[word]);
+        // Above level 1, the mean of what all tokens give is taken out.
+        let mut mean = vec![0.0; self.environment[0].len()];
+        if self.level.header.settings.level.0 > 1 {
+            let givers: Vec<usize> = self.sentences.concat().into_iter().filter(|&word| takes_part(word)).collect();
+            let total: f64 = givers.iter().map(|&word| self.weights[word]).sum();
+            givers.iter().for_each(|&word| add(&mut mean, self.weights[word] / total, &self.environment[word]));
+        }
         self.over_tokens(word, |sentence, target, sum| {
             for (at, &other) in sentence.iter().enumerate() {
                 if at != target && takes_part(word) && takes_part(other) {
                     add(sum, self.weights[other], &self.environment[other]);
+                    add(sum, -self.weights[other], &mean);
                 }
             }
         })

@@ -83,3 +83,23 @@ fn a_file_that_does_not_fit_is_refused() {
     }
     scratch.run("info run/level-1.h5");
 }
+
+#[test]
+fn context_does_not_collapse_and_a_run_of_the_old_rule_is_not_extended() {
+    let scratch = prepared(&text(4, 300, &[12; 1500]));
+    scratch.run("train a.corpus -o run --information context --dim 256");
+    let memory = level(&scratch, "run", 4).memory().unwrap();
+    let mut cosines: Vec<f64> =
+        (10..50).map(|row| hololex::algebra::vector::cosine(memory.row(row), memory.row(row + 40))).collect();
+    cosines.sort_by(f64::total_cmp);
+    assert!(cosines[20] < 0.9, "{cosines:?}");
+
+    // The first release wrote no such attribute.
+    scratch.python(
+        "import h5py
+with h5py.File('run/level-2.h5', 'r+') as f:
+    f['attributes'] = bytearray(bytes(f.pop('attributes')[:]).replace(b'\"context_centred\":true,', b''))",
+    );
+    let message = scratch.fail("train a.corpus -o run --information context --dim 256 --levels 5");
+    assert_mentions(&message, &["level-2.h5", "without taking out the mean context", "another folder"]);
+}
