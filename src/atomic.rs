@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
@@ -18,6 +19,9 @@ const NAME_CHARS: usize = 48;
 
 /// Paths beneath these stand for a file that is open already, even if it is a regular one.
 const OPEN_FILES: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+
+/// How much of a large draft is sent to the disk at a time.
+const FLUSH_BYTES: u64 = 64 << 20;
 
 /// Where this process's drafts are, for when it must end without dropping them.
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -34,7 +38,7 @@ pub(crate) fn abandon_drafts() {
             drafts.iter().for_each(|draft| drop(fs::remove_file(draft)));
             return std::mem::forget(drafts);
         }
-        std::thread::sleep(std::time::Duration::from_millis(10));
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 
@@ -92,6 +96,34 @@ impl Draft {
     /// The open draft.
     pub fn file(&self) -> &File {
         self.file.as_file()
+    }
+
+    /// Runs `fill`, which writes much to the draft, and meanwhile sends what it has written to the disk.
+    ///
+    /// The disk then works beside the processor rather than after it. And the pages that held the bytes are used again,
+    /// so a large file neither counts against a job's memory nor makes the system find fresh pages for it.
+    pub fn fill_steadily<T>(&self, fill: impl FnOnce() -> T) -> Result<T> {
+        let (stop, stopped) = mpsc::channel::<()>();
+        let flush = move || {
+            let mut flushed = 0;
+            while stopped.recv_timeout(Duration::from_millis(5)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                let written = self.file().metadata()?.len();
+                if written >= flushed + FLUSH_BYTES {
+                    self.file().sync_data()?;
+                    // Only a hint.
+                    rustix::fs::fadvise(self.file(), 0, None, rustix::fs::Advice::DontNeed).ok();
+                    flushed = written;
+                }
+            }
+            Ok(())
+        };
+        std::thread::scope(|scope| {
+            let flusher = std::thread::Builder::new().spawn_scoped(scope, flush)?;
+            let filled = fill();
+            drop(stop);
+            flusher.join().expect("flushing does not panic").map(|()| filled)
+        })
+        .at(&self.destination)
     }
 
     /// `fault`, with the destination's name in place of the draft's, which users never see.

@@ -210,6 +210,14 @@ impl Level {
         self.table("memory")
     }
 
+    /// The memory vectors, without a copy if they are in memory and no clone of the level shares them.
+    pub fn into_memory(mut self) -> Result<Matrix> {
+        match Arc::get_mut(&mut self.store) {
+            Some(Store::Memory(tables)) => Ok(std::mem::replace(&mut tables.memory, Matrix::zeros(0, 1))),
+            Some(Store::File(_)) | None => self.memory(),
+        }
+    }
+
     /// A copy of a whole table: `memory`, `environment`, `order` or `context`.
     pub fn table(&self, name: &str) -> Result<Matrix> {
         read_all(&self.header, &self.reader(name)?)

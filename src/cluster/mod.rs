@@ -9,6 +9,8 @@ mod placement;
 mod ranks;
 mod signals;
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -114,6 +116,23 @@ impl Cluster {
     /// Copies the `values` of rank `from` over those of all others.
     pub fn broadcast<T: Pod>(&self, from: usize, values: &mut [T]) {
         self.0.broadcast(from, bytemuck::cast_slice_mut(values));
+    }
+
+    /// This rank's share of so many `rows`. It is not collective.
+    pub fn share(&self, rows: usize) -> Range<usize> {
+        self.share_of(self.rank(), rows)
+    }
+
+    fn share_of(&self, rank: usize, rows: usize) -> Range<usize> {
+        rows * rank / self.size()..rows * (rank + 1) / self.size()
+    }
+
+    /// Copies each rank's [share](Cluster::share) of a table, whose rows have `width` values, to all other ranks.
+    pub fn join_shares<T: Pod>(&self, values: &mut [T], width: usize) {
+        for rank in 0..self.size() {
+            let rows = self.share_of(rank, values.len() / width);
+            self.broadcast(rank, &mut values[rows.start * width..rows.end * width]);
+        }
     }
 
     /// Every rank's small `value`, in the order of the ranks.

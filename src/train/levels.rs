@@ -12,6 +12,7 @@ use super::{Control, Event, Job};
 use crate::algebra::Matrix;
 use crate::archive::{Header, Level, LevelNumber, Times};
 use crate::cluster::Cluster;
+use crate::model::Rule;
 use crate::run::{Claim, Identity, Layout, Run};
 use crate::{Error, Result};
 
@@ -79,7 +80,7 @@ impl<'a> Trainer<'a> {
                 Some(digest) => Below { digest, level: None },
                 None => {
                     let mut times = Times::default();
-                    let level = timed(&mut times.vectors, || self.level_0(&self.job.final_header().0));
+                    let level = timed(&mut times.vectors, || self.level_0(&self.job.final_header().0, self.cluster));
                     self.store(level, times, &mut in_memory)?
                 }
             };
@@ -143,11 +144,18 @@ impl<'a> Trainer<'a> {
         Ok(level.memory_digest().into())
     }
 
-    pub(super) fn level_0(&self, header: &Header) -> Result<Level> {
+    /// Level 0 for the words of `header`. Each rank of `cluster` draws a share of the vectors.
+    pub(super) fn level_0(&self, header: &Header, cluster: &Cluster) -> Result<Level> {
         let rule = self.job.rule();
         let words = header.vocabulary.words();
-        let memory =
-            Matrix::from_fn(words.len(), header.settings.dim.get(), |row, out| rule.first_vector(&words[row], out));
+        let dim = header.settings.dim.get();
+        let own = cluster.share(words.len());
+        let mut memory = Matrix::from_fn(words.len(), dim, |row, out| {
+            if own.contains(&row) {
+                rule.first_vector(&words[row], out);
+            }
+        });
+        cluster.join_shares(memory.values_mut(), dim);
         let mut header = header.clone();
         header.settings.below_digest.clear();
         Level::new(header, memory)
@@ -182,12 +190,8 @@ impl<'a> Trainer<'a> {
         let Job { header, base, .. } = self.job;
         let rule = self.job.rule();
         let words = header.vocabulary.words();
-        let link = |below: &Level| {
-            let below = below.in_memory("memory").expect("a level that was just made");
-            rule.link(header, |row| Some(below.row(row))).0
-        };
         if let Some(below) = below.filter(|_| self.job.growth().is_none()) {
-            return Ok(link(&below));
+            return Ok(self.link_in_place(below.into_memory()?));
         }
         let read = || match base {
             Base::Continued(growth) => growth.table(&growth.levels[0], "environment", |row, out| {
@@ -203,14 +207,28 @@ impl<'a> Trainer<'a> {
             }
             Base::Stacked(_) | Base::Random => {
                 let layout = self.layout().expect("a level that is not in memory is in the folder");
-                let memory = Level::open_lazily(&layout.level(LevelNumber(level.0 - 1)))?.memory()?;
-                Ok(rule.link(header, |row| Some(memory.row(row))).0)
+                Ok(self.link_in_place(Level::open_lazily(&layout.level(LevelNumber(level.0 - 1)))?.memory()?))
             }
         };
         let zeros = || Matrix::zeros(words.len(), header.settings.dim.get());
         let mut environment = self.cluster.agree(if self.cluster.is_root() { read() } else { Ok(zeros()) })?;
         self.cluster.broadcast(0, environment.values_mut());
         Ok(environment)
+    }
+
+    /// Turns the memory vectors of the job's words into their environment vectors one level up. Fresh memory is slow
+    /// to touch, so they stay where they are.
+    fn link_in_place(&self, mut vectors: Matrix) -> Matrix {
+        let rule = self.job.rule();
+        let Header { vocabulary, basis, .. } = &self.job.header;
+        // Index vectors are used as they are.
+        if !matches!(rule, Rule::RandomIndexing(_)) {
+            vectors.update_rows(|row, vector| {
+                let below = vector.to_vec();
+                rule.environment(basis, &vocabulary.words()[row], Some(&below), vector);
+            });
+        }
+        vectors
     }
 
     /// Writes a level that every rank has made, or adds it to those `in_memory`.

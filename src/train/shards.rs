@@ -66,7 +66,7 @@ impl Blocks {
             Ok([cost as i64, long as i64])
         };
         let mut found = vec![[0; 2]; self.count()];
-        let own = self.count() * cluster.rank() / cluster.size()..self.count() * (cluster.rank() + 1) / cluster.size();
+        let own = cluster.share(self.count());
         cluster.agree(
             found[own.clone()]
                 .par_iter_mut()

@@ -5,6 +5,7 @@ use super::learning::{Learning, with_counts};
 use super::levels::Trainer;
 use crate::Result;
 use crate::archive::Header;
+use crate::cluster::Cluster;
 use crate::corpus::WordId;
 use crate::run::{Claim, Identity};
 
@@ -18,7 +19,7 @@ impl Trainer<'_> {
             let snapshot = Claim::take(&claim.layout().snapshot(point))?;
             snapshot.adopt(&Identity::of(&header.settings))?;
             let mut digest = header.settings.from_digest.clone().unwrap_or_default();
-            let level_0 = header.settings.from_digest.is_none().then(|| self.level_0(&header));
+            let level_0 = header.settings.from_digest.is_none().then(|| self.level_0(&header, &Cluster::alone()));
             let mut levels = learning.to_levels(header, &rows);
             let mut next = level_0.or_else(|| levels.next(&digest));
             while let Some(level) = next.transpose()? {
