@@ -42,10 +42,42 @@ pub(crate) fn abandon_drafts() {
     }
 }
 
+/// Where a file is to be written. A plain path replaces what is there. One that [`check_output`] has found free does
+/// not, so of two commands that write the same new file, the later one fails.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    path: PathBuf,
+    may_replace: bool,
+}
+
+impl Destination {
+    /// A name that must still be free when the file is whole.
+    pub fn new_file(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), may_replace: false }
+    }
+
+    /// Another file that belongs with this one, and is new if this one is.
+    pub(crate) fn sibling(&self, path: PathBuf) -> Self {
+        Self { may_replace: self.may_replace || path.exists(), path }
+    }
+
+    /// The file's name.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for Destination {
+    fn from(path: P) -> Self {
+        Self { path: path.as_ref().into(), may_replace: true }
+    }
+}
+
 /// A hidden file beside its destination. Dropping it removes it.
 pub(crate) struct Draft {
     file: NamedTempFile,
     destination: PathBuf,
+    may_replace: bool,
     _listed: Listed,
 }
 
@@ -60,7 +92,9 @@ impl Drop for Listed {
 
 impl Draft {
     /// Starts an empty draft of `destination`. If that is a link, the draft will replace the file behind it.
-    pub fn new(destination: &Path) -> Result<Self> {
+    pub fn new(destination: impl Into<Destination>) -> Result<Self> {
+        let Destination { path, may_replace } = destination.into();
+        let destination = path.as_path();
         let behind = destination.is_symlink().then(|| destination.canonicalize().ok()).flatten();
         let destination = behind.as_deref().filter(|behind| behind.is_file()).unwrap_or(destination);
         let name = destination.file_name().unwrap_or_default().to_string_lossy();
@@ -74,7 +108,7 @@ impl Draft {
             .at(destination)?;
         drafts.push(file.path().into());
         drop(drafts);
-        let draft = Self { _listed: Listed(file.path().into()), file, destination: destination.into() };
+        let draft = Self { _listed: Listed(file.path().into()), file, destination: destination.into(), may_replace };
         draft.take_mode()?;
         Ok(draft)
     }
@@ -104,7 +138,7 @@ impl Draft {
     /// so a large file neither counts against a job's memory nor makes the system find fresh pages for it.
     pub fn fill_steadily<T>(&self, fill: impl FnOnce() -> T) -> Result<T> {
         let (stop, stopped) = mpsc::channel::<()>();
-        let flush = move || {
+        let flush = move || -> io::Result<()> {
             let mut flushed = 0;
             while stopped.recv_timeout(Duration::from_millis(5)) == Err(mpsc::RecvTimeoutError::Timeout) {
                 let written = self.file().metadata()?.len();
@@ -136,17 +170,8 @@ impl Draft {
         fault
     }
 
-    /// Syncs the draft to disk and gives it its name, replacing any file of that name.
+    /// Syncs the draft to disk and gives it its name.
     pub fn commit(self) -> Result<()> {
-        self.finish(true)
-    }
-
-    /// As [`Draft::commit`], but fails if the name is taken.
-    pub fn commit_new(self) -> Result<()> {
-        self.finish(false)
-    }
-
-    fn finish(self, replace: bool) -> Result<()> {
         let destination = &self.destination;
         if is_stream(destination) {
             return write_stream(destination, |out| io::copy(&mut File::open(self.path())?, out).map(drop));
@@ -154,7 +179,7 @@ impl Draft {
         self.file().sync_all().at(destination)?;
         let renamed = {
             let _no_abandoning_meanwhile = drafts();
-            if replace { self.file.persist(destination) } else { self.file.persist_noclobber(destination) }
+            if self.may_replace { self.file.persist(destination) } else { self.file.persist_noclobber(destination) }
         };
         renamed.map_err(|failure| match failure.error.kind() {
             ErrorKind::AlreadyExists => {
@@ -191,11 +216,13 @@ fn write_buffered(out: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Resu
 }
 
 /// Writes a whole file through `fill`.
-pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn write(destination: impl Into<Destination>, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let destination: Destination = destination.into();
+    let path = destination.path();
     if is_stream(path) {
         return write_stream(path, fill);
     }
-    let draft = Draft::new(path)?;
+    let draft = Draft::new(destination.clone())?;
     write_buffered(draft.file(), fill).at(path)?;
     draft.commit()
 }
@@ -207,9 +234,9 @@ pub fn check_output<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
     may_replace: impl FnOnce() -> bool,
     refusal: &str,
-) -> Result<()> {
+) -> Result<Destination> {
     if is_stream(output) {
-        return Ok(());
+        return Ok(output.into());
     }
     if let Ok(found) = output.metadata() {
         let is_output =
@@ -224,7 +251,8 @@ pub fn check_output<'a>(
             return Err(Error::file(output, refusal));
         }
     }
-    Draft::new(output).map(drop)
+    Draft::new(output)?;
+    Ok(Destination { path: output.into(), may_replace: output.symlink_metadata().is_ok() })
 }
 
 /// Removes a file, unless it is gone already.

@@ -16,7 +16,7 @@ use serde_json::Value;
 pub use self::chunks::RowReader;
 use self::strings::unicode;
 pub use self::strings::{holds_strings, write_strings};
-use crate::atomic::Draft;
+use crate::atomic::{Destination, Draft};
 use crate::error::{At, Error, Result};
 
 /// The version of the layout of levels, checkpoints and utterance spaces.
@@ -70,14 +70,15 @@ fn builder() -> FileBuilder {
 ///
 /// Each field of `attributes` is a number, a flag or a string, and becomes a root attribute.
 pub fn create(
-    path: &Path,
+    destination: impl Into<Destination>,
     kind: &str,
     attributes: &impl Serialize,
     fill: impl FnOnce(&File) -> hdf5::Result<()>,
 ) -> Result<()> {
     let Ok(Value::Object(mut fields)) = serde_json::to_value(attributes) else { panic!("attributes are a struct") };
     fields.extend([("format_version".into(), FORMAT_VERSION.into()), ("kind".into(), kind.into())]);
-    let draft = Draft::new(path)?;
+    let destination: Destination = destination.into();
+    let draft = Draft::new(destination.clone())?;
     let write = || {
         let mut builder = builder();
         // The layout of 1.10 checksums the file's own structure too.
@@ -91,7 +92,7 @@ pub fn create(
         file.flush()?;
         file.close()
     };
-    write().at(path)?;
+    draft.fill_steadily(write)?.at(destination.path())?;
     draft.commit()
 }
 

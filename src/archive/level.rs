@@ -15,6 +15,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use self::file::LevelFile;
 use super::{Header, h5};
 use crate::algebra::Matrix;
+use crate::atomic::Destination;
 use crate::corpus::WordId;
 use crate::{Error, Result, Setting};
 
@@ -118,10 +119,10 @@ impl Level {
     }
 
     /// Writes the level as a file, which appears only when whole.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+    pub fn save(&self, destination: impl Into<Destination>) -> Result<()> {
         match &*self.store {
-            Store::Memory(tables) => file::write(path.as_ref(), &self.header, &self.memory_digest, tables),
-            Store::File(_) => self.load()?.save(path),
+            Store::Memory(tables) => file::write(destination.into(), &self.header, &self.memory_digest, tables),
+            Store::File(_) => self.load()?.save(destination),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::output::check_level_output;
+use super::output::check_output;
 use crate::Result;
 use crate::archive::Level;
 use crate::combine::{Options, combine};
@@ -38,10 +38,10 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let Self { levels, output, weights, centre, whiten, reduce, overwrite } = self;
-        check_level_output(&output, levels.iter().map(PathBuf::as_path), overwrite)?;
+        let destination = check_output(&output, levels.iter().map(PathBuf::as_path), overwrite)?;
         let levels = levels.iter().map(Level::open).collect::<Result<Vec<_>>>()?;
         let combined = combine(&levels, &Options { weights, centre, whiten, reduce })?;
-        combined.level.save(&output)?;
+        combined.level.save(destination)?;
         for (level, words) in levels.iter().zip(combined.lacking).filter(|&(_, words)| words > 0) {
             eprintln!("{} lacks {words} of the words, and adds nothing to them", level.path().display());
         }

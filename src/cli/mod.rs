@@ -1,7 +1,6 @@
 //! Arguments and printing, a file per subcommand.
 
 mod combine;
-#[allow(unused_imports)]
 mod corpus;
 mod ending;
 mod eval;

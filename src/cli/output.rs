@@ -8,8 +8,8 @@ use comfy_table::{Table, presets};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::atomic;
-use crate::error::{At, Error, Result};
+use crate::atomic::{self, Destination};
+use crate::error::{At, Result};
 use crate::table::{Cell, Column, Dialect};
 
 /// Writes to buffered standard output through `fill`.
@@ -42,22 +42,12 @@ pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
 }
 
 /// Refuses an `output` that is one of the `inputs`, and a file that holds anything unless `overwrite` allows it.
-pub fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>, overwrite: bool) -> Result<()> {
-    let refusal = "the file exists; write to another, or use --overwrite";
-    atomic::check_output(output, inputs, || overwrite || !output.is_file(), refusal)
-}
-
-/// As [`check_output`], for HDF5, which cannot be written to a device or a pipe.
-pub fn check_level_output<'a>(
+pub fn check_output<'a>(
     output: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
     overwrite: bool,
-) -> Result<()> {
-    check_output(output, inputs, overwrite)?;
-    match output.exists() && !output.is_file() {
-        true => Err(Error::file(output, "HDF5 needs a file, not a device or a pipe")),
-        false => Ok(()),
-    }
+) -> Result<Destination> {
+    atomic::check_output(output, inputs, || overwrite, "the file exists; write to another, or use --overwrite")
 }
 
 /// The form of a command's results: a table for people, unless one of these is given.

@@ -57,6 +57,9 @@ impl Command {
         for figure in &written.earlier {
             eprintln!("{} is from an earlier report, and no part of this one", figure.display());
         }
+        if crate::atomic::is_stream(&page) {
+            return Ok(());
+        }
         eprintln!("wrote {}, and {} figures in {}", page.display(), report.figures.len(), written.folder.display());
         if form.json {
             let Report { scores, findings, left_out, .. } = &report;

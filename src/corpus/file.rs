@@ -103,9 +103,8 @@ impl Corpus {
     /// Writes the corpus as a file, which appears only when whole. It may replace a corpus or an empty file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        check_output(path)?;
         let (header, tail) = Header::encode(self.rules(), self.sentences(), &self.checksums, &self.vocabulary);
-        let draft = Draft::new(path)?;
+        let draft = Draft::new(check_output(path)?)?;
         let mut file = draft.file();
         file.write_all(bytemuck::bytes_of(&header)).at(path)?;
         for stretch in self.stretches() {

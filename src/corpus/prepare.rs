@@ -9,6 +9,7 @@ use super::list::listed_words;
 use super::tally::Tally;
 use super::writer::Writer;
 use super::{Corpus, Summary, VocabularyOptions};
+use crate::atomic::Destination;
 use crate::text::{Piece, Pieces, ReadOptions, Rules};
 use crate::{Error, Result};
 
@@ -28,10 +29,7 @@ pub struct PrepareOptions {
 }
 
 /// A corpus may replace a corpus or an empty file, and nothing else.
-pub(super) fn check_output(output: &Path) -> Result<()> {
-    if output.as_os_str() == "-" {
-        return Err(Error::invalid("a corpus is a file, and cannot go to standard output"));
-    }
+pub(super) fn check_output(output: &Path) -> Result<Destination> {
     let refusal = "it exists and is not a corpus, so it is left alone; choose another name";
     crate::atomic::check_output(output, [], || output.is_file() && Corpus::is_corpus(output), refusal)
 }
@@ -74,7 +72,7 @@ fn write_tokens(pieces: &mut Pieces, rules: Rules, interner: &Interner, writer: 
 
 /// Reads `inputs` and writes the corpus `output`. Its bytes depend on the text and the options alone.
 pub fn prepare(inputs: &[PathBuf], output: &Path, options: &PrepareOptions) -> Result<Summary> {
-    check_output(output)?;
+    let destination = check_output(output)?;
     let not_text: Vec<&Path> = options.vocabulary.iter().chain(&options.run_folder).map(PathBuf::as_path).collect();
     let read =
         ReadOptions { tokenized: options.rules.tokenized, language: options.rules.language, ..options.read.clone() };
@@ -91,7 +89,7 @@ pub fn prepare(inputs: &[PathBuf], output: &Path, options: &PrepareOptions) -> R
         None => (options.words.clone(), None),
     };
     let interner = Interner::new(&words)?;
-    let mut writer = Writer::new(output)?;
+    let mut writer = Writer::new(destination)?;
     let tally = write_tokens(&mut pieces, options.rules, &interner, &mut writer)?;
     if tally.sentences() == 0 {
         return Err(no_words(inputs, &pieces));

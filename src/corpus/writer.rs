@@ -4,7 +4,7 @@
 //! and are then renumbered in place.
 
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
@@ -12,7 +12,7 @@ use super::format::{self, Header};
 use super::selection::Selection;
 use super::{Token, WordId};
 use crate::Result;
-use crate::atomic::Draft;
+use crate::atomic::{Destination, Draft};
 use crate::error::At;
 use crate::text::Rules;
 
@@ -24,8 +24,8 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn new(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.into(), draft: Draft::new(path)?, tokens: 0, last: WordId(0) })
+    pub fn new(destination: Destination) -> Result<Self> {
+        Ok(Self { path: destination.path().into(), draft: Draft::new(destination)?, tokens: 0, last: WordId(0) })
     }
 
     fn write_at(&self, index: u64, tokens: &[Token]) -> Result<()> {

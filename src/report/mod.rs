@@ -89,15 +89,20 @@ impl Report {
         let mut beside = page.file_stem().unwrap_or_default().to_owned();
         beside.push("-figures");
         let folder = figures.map_or_else(|| page.with_file_name(beside), PathBuf::from);
-        check_destination(page)?;
+        let destination = check_destination(page)?;
+        // A page that goes to a pipe has nothing to put a folder beside, and holds its figures anyway.
+        if figures.is_none() && atomic::is_stream(page) {
+            atomic::write(destination, |out| out.write_all(self.html.as_bytes()))?;
+            return Ok(Written { folder: page.into(), earlier: Vec::new() });
+        }
         fs::create_dir_all(&folder).at(&folder)?;
         for (name, _) in &self.figures {
             check_destination(&folder.join(name))?;
         }
         for (name, svg) in &self.figures {
-            atomic::write(&folder.join(name), |out| out.write_all(svg.as_bytes()))?;
+            atomic::write(folder.join(name), |out| out.write_all(svg.as_bytes()))?;
         }
-        atomic::write(page, |out| out.write_all(self.html.as_bytes()))?;
+        atomic::write(destination, |out| out.write_all(self.html.as_bytes()))?;
 
         let mut earlier = Vec::new();
         for entry in fs::read_dir(&folder).at(&folder)? {
@@ -125,7 +130,7 @@ fn figure_files(section: &Section) -> Vec<(String, String)> {
     files
 }
 
-fn check_destination(path: &Path) -> Result<()> {
+fn check_destination(path: &Path) -> Result<atomic::Destination> {
     let refusal = "this file is not from an earlier report; remove it, or give another name";
     atomic::check_output(path, [], || atomic::is_marked(path, MARK), refusal)
 }

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use super::layout::{CORPUS, MANIFEST, TIMES, names_in, number_in};
 use super::{Identity, Layout};
 use crate::archive::{Level, LevelNumber, Times};
-use crate::atomic::{self, DRAFT_SUFFIX, Draft, remove_if_there};
+use crate::atomic::{self, DRAFT_SUFFIX, Destination, Draft, remove_if_there};
 use crate::cluster::host;
 use crate::error::{At, Error, Result};
 
@@ -73,9 +73,9 @@ impl Claim {
     pub fn adopt(&self, identity: &Identity) -> Result<()> {
         let manifest = self.layout.manifest();
         if !manifest.exists() {
-            let draft = Draft::new(&manifest)?;
+            let draft = Draft::new(Destination::new_file(&manifest))?;
             serde_json::to_writer_pretty(draft.file(), identity).map_err(std::io::Error::from).at(&manifest)?;
-            match draft.commit_new() {
+            match draft.commit() {
                 Err(_) if manifest.exists() => {}
                 committed => return committed,
             }
@@ -109,7 +109,7 @@ impl Claim {
         let mut all = recorded_times(&self.layout);
         let threads = rayon::current_num_threads();
         all.insert(format!("level-{level}"), json!({ "ranks": ranks, "threads": threads, "seconds": times }));
-        atomic::write(&self.layout.times(), |out| Ok(serde_json::to_writer_pretty(out, &all)?))
+        atomic::write(self.layout.times(), |out| Ok(serde_json::to_writer_pretty(out, &all)?))
     }
 }
 

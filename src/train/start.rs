@@ -116,7 +116,7 @@ impl PreparedText {
         let mut options = request.prepare_options(options.as_deref().cloned().unwrap_or_default())?;
         options.run_folder.clone_from(&control.folder);
         let kept_at = layout.map(Layout::corpus);
-        let draft = Draft::new(&kept_at.clone().unwrap_or_else(|| Layout::new(std::env::temp_dir()).corpus()))?;
+        let draft = Draft::new(kept_at.clone().unwrap_or_else(|| Layout::new(std::env::temp_dir()).corpus()))?;
         let summary = prepare(paths, draft.path(), &options).map_err(|fault| draft.renamed_in(fault))?;
         (control.listener)(Event::Prepared(kept_at.as_deref(), &summary));
         Ok(Self(draft))

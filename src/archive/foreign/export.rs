@@ -1,12 +1,12 @@
 //! A level's vectors, written for other tools. Every format keeps every bit of every value.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::{Format, binary, npy};
 use crate::archive::Level;
+use crate::atomic::Destination;
 use crate::corpus::WordId;
 use crate::table::{Cell, Dialect};
 use crate::{Error, Result, Setting, atomic};
@@ -96,9 +96,16 @@ fn rows_to_export(level: &Level, format: Format, options: &ExportOptions) -> Res
     Ok(ids)
 }
 
-/// Writes vectors of `level` to `path`, in the order of its rows, and returns how many.
+/// Writes vectors of `level` to a file, in the order of its rows, and returns how many.
 /// For `.npy`, the words go to [`word_list_path`](super::word_list_path).
-pub fn export(level: &Level, path: &Path, format: Format, options: &ExportOptions) -> Result<usize> {
+pub fn export(
+    level: &Level,
+    destination: impl Into<Destination>,
+    format: Format,
+    options: &ExportOptions,
+) -> Result<usize> {
+    let destination: Destination = destination.into();
+    let word_list = destination.sibling(npy::word_list_path(destination.path()));
     let vocabulary = &level.header.vocabulary;
     let dim = level.header.settings.dim.get();
     let ids = rows_to_export(level, format, options)?;
@@ -107,7 +114,7 @@ pub fn export(level: &Level, path: &Path, format: Format, options: &ExportOption
         table.normalize_rows();
     }
     let piece = (PIECE / dim).max(1);
-    atomic::write(path, |out| {
+    atomic::write(destination, |out| {
         match format {
             Format::Word2vec | Format::Word2vecBinary => writeln!(out, "{} {dim}", ids.len())?,
             Format::Npy => npy::start_array(out, "<f4", &[ids.len(), dim])?,
@@ -125,7 +132,7 @@ pub fn export(level: &Level, path: &Path, format: Format, options: &ExportOption
         out.flush()?;
         if format == Format::Npy {
             let words = |out: &mut dyn Write| ids.iter().try_for_each(|&id| writeln!(out, "{}", vocabulary.word(id)));
-            atomic::write(&npy::word_list_path(path), words).map_err(io::Error::other)?;
+            atomic::write(word_list, words).map_err(io::Error::other)?;
         }
         Ok(())
     })?;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Level, RowReader, Tables, chunk_rows, digest, digest_of_rows, not_finite, row_digest};
 use crate::algebra::{Basis, Permutation, vector};
 use crate::archive::{Header, History, Settings, Text, h5};
+use crate::atomic::Destination;
 use crate::corpus::Vocabulary;
 use crate::error::{At, Error, Result};
 
@@ -44,7 +45,7 @@ struct Attributes {
 }
 
 /// Writes a level whose memory vectors have this digest.
-pub fn write(path: &Path, header: &Header, memory_digest: &str, tables: &Tables) -> Result<()> {
+pub fn write(destination: Destination, header: &Header, memory_digest: &str, tables: &Tables) -> Result<()> {
     let Header { settings, vocabulary, basis, history } = header;
     let words = vocabulary.len();
     let dim = settings.dim.get();
@@ -55,7 +56,7 @@ pub fn write(path: &Path, header: &Header, memory_digest: &str, tables: &Tables)
         context_digest: tables.context.as_ref().map(digest),
     };
     let labels: Vec<u8> = vocabulary.words().iter().flat_map(|word| word.bytes().chain([0])).collect();
-    h5::create(path, KIND, &Attributes { digests, settings: settings.clone() }, |file| {
+    h5::create(destination, KIND, &Attributes { digests, settings: settings.clone() }, |file| {
         h5::write_strings(file, WORDS, vocabulary.words())?;
         h5::write_array(file, LABELS, &[labels.len()], &labels)?;
         h5::write_array(file, "vocabulary/counts", &[words], vocabulary.counts())?;

@@ -25,6 +25,7 @@ pub use strings::Strings;
 
 use super::h5;
 use crate::algebra::{Dim, Matrix, vector};
+use crate::atomic::Destination;
 use crate::error::{At, Result};
 
 const KIND: &str = "space";
@@ -99,9 +100,9 @@ fn read_table<T: H5Type + Pod + Send + Sync>(table: hdf5::Dataset, width: usize,
     values.par_chunks_mut(rows * width).enumerate().try_for_each(|(chunk, out)| reader.read(chunk * rows, out))
 }
 
-fn write(path: &Path, settings: &impl Serialize, features: &Features, contents: &Contents) -> Result<()> {
+fn write(destination: Destination, settings: &impl Serialize, features: &Features, contents: &Contents) -> Result<()> {
     let Contents { lists, ids, texts, origins, classes } = contents;
-    h5::create(path, KIND, settings, |file| {
+    h5::create(destination, KIND, settings, |file| {
         let numbers = |name: &str, values: &[u32]| h5::write_array(file, name, &[values.len()], values);
         let shape = [features.names.len(), features.places.len() / features.names.len()];
         for name in ["features", "lists", "utterances", "documents"] {

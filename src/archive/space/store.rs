@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::lists::{BLOCK_ROWS, ListReader, Lists};
 use super::{Contents, Features, Origins, SpaceFile, Strings, WordClasses};
 use crate::Result;
+use crate::atomic::Destination;
 
 /// Where the utterances are. A `row` must be one of theirs.
 pub enum Store {
@@ -25,9 +26,9 @@ impl Store {
     }
 
     /// Writes a space of these utterances. Each field of `settings` becomes a root attribute.
-    pub fn write(&self, path: &Path, settings: &impl Serialize, features: &Features) -> Result<()> {
+    pub fn write(&self, destination: Destination, settings: &impl Serialize, features: &Features) -> Result<()> {
         if let Self::Memory(contents) = self {
-            return super::write(path, settings, features, contents);
+            return super::write(destination, settings, features, contents);
         }
         let contents = Contents {
             lists: self.lists()?.into_owned(),
@@ -36,7 +37,7 @@ impl Store {
             origins: self.origins()?.into_owned(),
             classes: self.classes()?.map(Cow::into_owned),
         };
-        super::write(path, settings, features, &contents)
+        super::write(destination, settings, features, &contents)
     }
 
     /// The file, if there is one.

@@ -5,7 +5,7 @@ mod prepare;
 pub mod read;
 mod summary;
 
-pub use prepare::{PrepareArgs, prepare_and_log};
+pub use prepare::PrepareArgs;
 
 pub use summary::describe;
 

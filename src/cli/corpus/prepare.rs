@@ -92,15 +92,7 @@ impl PrepareArgs {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        if self.json {
-            output::json(&self.options.prepare(&self.inputs, &self.output)?)
-        } else {
-            prepare_and_log(&self.inputs, &self.output, &self.options)
-        }
+        let summary = self.options.prepare(&self.inputs, &self.output)?;
+        if self.json { output::json(&summary) } else { Ok(()) }
     }
-}
-
-/// Makes the corpus `output`, and writes its summary to standard error.
-pub fn prepare_and_log(inputs: &[PathBuf], output: &Path, args: &PrepareArgs) -> Result<()> {
-    args.prepare(inputs, output).map(drop)
 }

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::cells::{probability, row, section};
 use crate::Result;
 use crate::atomic;
+use crate::atomic::Destination;
 use crate::cli::output;
 use crate::eval::{Batch, Evaluation, Gold, Over, Record, Subject, between_levels};
 use crate::table::{Cell, Dialect};
@@ -47,6 +48,9 @@ pub struct Scoring {
     /// Store each level's result in the folder eval/ beside it, for `hololex report`
     #[arg(long, help_heading = "Output")]
     save: bool,
+    /// Where the list of items goes, once that has been checked.
+    #[arg(skip)]
+    destination: std::cell::OnceCell<Destination>,
 }
 
 impl Scoring {
@@ -68,7 +72,8 @@ impl Scoring {
             let heading = format!("level,{}\n", T::COLUMNS).replace(',', separator);
             let earlier = || !path.is_file() || atomic::is_marked(path, &heading);
             let refusal = "this file is not an earlier list of this evaluation; remove it, or give another name";
-            atomic::check_output(path, inputs.iter().copied(), earlier, refusal)?;
+            let checked = atomic::check_output(path, inputs.iter().copied(), earlier, refusal)?;
+            self.destination.get_or_init(|| checked);
         }
         Batch::open(&self.paths)
     }
@@ -95,7 +100,7 @@ impl Scoring {
             records.push(record);
         }
         if let Some((path, dialect)) = self.list() {
-            write_items(path, dialect, &records)?;
+            write_items(self.destination.get().cloned().unwrap_or(path.into()), dialect, &records)?;
         }
         if self.json {
             return self.print_json(&records);
@@ -144,9 +149,9 @@ fn has_several_runs<T>(records: &[Record<T>]) -> bool {
 }
 
 /// Writes a row for each level and item, which starts with the level's run if there are several.
-fn write_items<T: Shown>(path: &Path, dialect: Dialect, records: &[Record<T>]) -> Result<()> {
+fn write_items<T: Shown>(destination: Destination, dialect: Dialect, records: &[Record<T>]) -> Result<()> {
     let skipped = usize::from(!has_several_runs(records));
-    atomic::write(path, |out| {
+    atomic::write(destination, |out| {
         let headings = ["run", "level"].into_iter().skip(skipped).chain(T::COLUMNS.split(','));
         dialect.write_row(out, headings.map(Cell::Text))?;
         for record in records {

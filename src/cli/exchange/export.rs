@@ -42,8 +42,10 @@ impl Args {
         let format = Format::for_output(&output, format)?;
         let outputs = format.files(&output)?;
         let level = Level::open(level)?;
-        outputs.iter().try_for_each(|output| check_output(output, [level.path()], overwrite))?;
-        let written = foreign::export(&level, &output, format, &ExportOptions { table, min_count, unit, skip_unfit })?;
+        let checked = outputs.iter().map(|output| check_output(output, [level.path()], overwrite));
+        let destination = checked.collect::<Result<Vec<_>>>()?.remove(0);
+        let written =
+            foreign::export(&level, destination, format, &ExportOptions { table, min_count, unit, skip_unfit })?;
         let words = level.header.vocabulary.len();
         let dim = level.header.settings.dim.get();
         let names: Vec<_> = outputs.iter().map(|output| output.to_string_lossy()).collect();

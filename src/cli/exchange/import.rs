@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::archive::foreign::{self, Format, ImportOptions};
-use crate::cli::output::check_level_output;
+use crate::cli::output::check_output;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex import glove.6B.300d.txt -o glove.h5 --corpus novels.corpus")]
@@ -60,10 +60,11 @@ impl Args {
             overwrite,
         } = self;
         let list = words.clone().unwrap_or_else(|| foreign::word_list_path(&input));
-        check_level_output(&output, [&input, &list].into_iter().chain(&corpus).map(PathBuf::as_path), overwrite)?;
+        let destination =
+            check_output(&output, [&input, &list].into_iter().chain(&corpus).map(PathBuf::as_path), overwrite)?;
         let options = ImportOptions { format, columns, words, corpus, seed, keep_first, fold_case, skip_invalid };
         let imported = foreign::import(&input, &options)?;
-        imported.level.save(&output)?;
+        imported.level.save(destination)?;
 
         if let Some(account) = &imported.account {
             eprintln!("{account}");

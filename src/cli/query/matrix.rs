@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::answers::report;
 use super::asking::{Batch, Vectors};
 use crate::archive::Level;
-use crate::cli::output;
 use crate::cli::output::check_output;
 use crate::query::{CosineMatrix, Lexicon, Missing};
 use crate::table::{Account, Cell, Dialect};
@@ -67,9 +66,8 @@ fn write_json(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix, inpu
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        if let Some(output) = &self.output {
-            check_output(output, self.batch.file.iter().chain([&self.level]).map(PathBuf::as_path), self.overwrite)?;
-        }
+        let inputs = self.batch.file.iter().chain([&self.level]).map(PathBuf::as_path);
+        let destination = check_output(self.output.as_deref().unwrap_or("-".as_ref()), inputs, self.overwrite)?;
         let questions = self.batch.questions::<String>()?;
         let words: Vec<String> = questions.rows.iter().map(|row| row.cells.concat()).collect();
         let matrix = self.vectors.of(Lexicon::new(Level::open(&self.level)?)).matrix(&words)?;
@@ -80,9 +78,6 @@ impl Args {
             true => write_json(out, &words, &matrix, questions.account.as_ref()),
             false => write_rows(out, &words, &matrix, form.dialect().unwrap_or(Dialect::Csv)),
         };
-        match &self.output {
-            Some(path) => atomic::write(path, write),
-            None => output::stream(write),
-        }
+        atomic::write(destination, write)
     }
 }

@@ -43,17 +43,17 @@ impl Args {
         let format = self.format.map_or_else(|| VectorFormat::of(&self.output), Ok)?;
         let space = Space::open(&self.space)?;
         let families = space.present(self.attention.families())?;
-        for path in self.rows.iter().chain([&self.output]) {
-            check_output(path, [self.space.as_path()], self.overwrite)?;
-        }
+        let check = |path: &PathBuf| check_output(path, [self.space.as_path()], self.overwrite);
+        let vectors = check(&self.output)?;
+        let rows = self.rows.as_ref().map(check).transpose()?;
         let place =
             |path: &PathBuf| (crate::atomic::folder_of(path).canonicalize().ok(), path.file_name().map(PathBuf::from));
         if self.rows.as_ref().map(place) == Some(place(&self.output)) {
             return Err(Error::file(&self.output, "--output and --rows must be different files"));
         }
-        space.write_vectors(&self.output, format, families, self.normalize)?;
-        if let Some(path) = &self.rows {
-            space.write_rows(path)?;
+        space.write_vectors(vectors, format, families, self.normalize)?;
+        if let Some(rows) = rows {
+            space.write_rows(rows)?;
         }
         eprintln!("{} vectors of {} values, with: {families}", space.rows(), space.settings().dim.get());
         Ok(())

@@ -12,6 +12,7 @@ use super::vectors::{SparseRow, Vectors};
 use crate::algebra::Matrix;
 use crate::archive::foreign::npy;
 use crate::archive::space::Strings;
+use crate::atomic::Destination;
 use crate::table::{Cell, Dialect};
 use crate::utterance::{Families, Space};
 use crate::{Error, Result, Setting, atomic};
@@ -130,11 +131,17 @@ impl Space {
     }
 
     /// Writes those vectors, without holding them all in memory.
-    pub fn write_vectors(&self, path: &Path, format: VectorFormat, families: Families, normalize: bool) -> Result<()> {
+    pub fn write_vectors(
+        &self,
+        destination: impl Into<Destination>,
+        format: VectorFormat,
+        families: Families,
+        normalize: bool,
+    ) -> Result<()> {
         let lists = self.store.lists()?;
         let ids = self.store.ids()?;
         let vectors = Vectors::new(&self.codebook, &lists, self.present(families)?, normalize);
-        atomic::write(path, |out| match format {
+        atomic::write(destination, |out| match format {
             VectorFormat::Npy => {
                 npy::start_array(out, "<f4", &vectors.shape())?;
                 each_row(out, ids.len(), |row, bytes| bytes.write_all(bytemuck::cast_slice(&vectors.dense(row))))
@@ -148,8 +155,9 @@ impl Space {
 
     /// Writes a table of what each row of the vectors is, with a column for each kind of fact. It is CSV, unless the
     /// name ends in `.tsv`.
-    pub fn write_rows(&self, path: &Path) -> Result<()> {
-        let is_tsv = matches!(VectorFormat::of(path), Ok(VectorFormat::Tsv));
+    pub fn write_rows(&self, destination: impl Into<Destination>) -> Result<()> {
+        let destination: Destination = destination.into();
+        let is_tsv = matches!(VectorFormat::of(destination.path()), Ok(VectorFormat::Tsv));
         let dialect = if is_tsv { Dialect::Tsv } else { Dialect::Csv };
         let ids = self.store.ids()?;
         let texts = self.store.texts()?;
@@ -160,7 +168,7 @@ impl Space {
         for &(key, _) in &fact_keys {
             headings.push(if headings.iter().any(|own| own == key) { format!("fact:{key}") } else { key.into() });
         }
-        atomic::write(path, |out| {
+        atomic::write(destination, |out| {
             dialect.write_row(out, headings.iter().map(|heading| Cell::Carried(heading)))?;
             each_row(out, ids.len(), |row, bytes| {
                 let document = origins.document_of[row] as usize;

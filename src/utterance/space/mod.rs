@@ -74,13 +74,14 @@ impl Space {
             true => format!("the space exists; choose another name, or use {}", Setting("overwrite")),
             false => "this exists and is not a sound utterance space; remove it, or choose another name".into(),
         };
-        atomic::check_output(path, [], || is_space && overwrite, &refusal)
+        atomic::check_output(path, [], || is_space && overwrite, &refusal).map(drop)
     }
 
     /// Writes the space to a file.
     pub fn save(&self, path: &Path, overwrite: bool) -> Result<()> {
         Self::check_output(path, overwrite)?;
-        self.store.write(path, &self.settings, &self.codebook.features)
+        let destination = if path.exists() { path.into() } else { atomic::Destination::new_file(path) };
+        self.store.write(destination, &self.settings, &self.codebook.features)
     }
 
     /// How the space was made.
