@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Weights;
 use crate::algebra::Dim;
+use crate::text::Language;
 
 /// What gets a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +42,9 @@ pub struct Settings {
     /// Whether an utterance holds a word once more each time that its count there doubles, or only once.
     #[serde(default)]
     pub repeats: bool,
+    /// The language of the text, if one was named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Language>,
     /// What triples are made of, unless the space has clustered word classes.
     pub tags: Tags,
     /// The families that are on, with their weights.

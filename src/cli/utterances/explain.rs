@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::given::{Attention, Given, Reading};
+use super::given::{Attention, Given};
 use super::{excerpt, heading};
 use crate::Result;
+use crate::cli::corpus::read::ReadArgs;
 use crate::cli::output;
 use crate::utterance::{RecoveredFeature, Recovery, SharedFeature, Space};
 
@@ -22,7 +23,7 @@ pub struct Args {
     #[command(flatten)]
     attention: Attention,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadArgs,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -34,7 +35,7 @@ impl Args {
         let families = self.attention.families();
         let explanation = space.explain(&self.given.utterances(&space, families, &self.reading)?, families)?;
         if self.json {
-            return output::json(&explanation);
+            return output::json(&serde_json::json!(explanation));
         }
         for recovery in &explanation.utterances {
             output::line(summary(recovery))?;

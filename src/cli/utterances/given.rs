@@ -1,9 +1,9 @@
-//! The options that commands share: which utterances, which of their families, and how files are read.
+//! The options that commands share: which utterances, and which of their families.
 
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::text::{self, Encoding, ReadOptions, Sentences};
+use crate::cli::corpus::read::ReadArgs;
 use crate::utterance::{Families, Space, Utterance};
 
 /// A choice of families.
@@ -31,23 +31,6 @@ impl Attention {
     }
 }
 
-/// How to read files.
-#[derive(clap::Args)]
-pub struct Reading {
-    /// How to find the sentences of plain text
-    #[arg(long, value_enum, default_value_t, value_name = "HOW")]
-    sentences: Sentences,
-    /// The encoding of input that has no byte-order mark, such as latin1
-    #[arg(long, value_name = "LABEL", value_parser = text::encoding, default_value = "utf-8")]
-    encoding: &'static Encoding,
-}
-
-impl Reading {
-    pub fn options(&self) -> ReadOptions {
-        ReadOptions { sentences: self.sentences, encoding: self.encoding, ..ReadOptions::default() }
-    }
-}
-
 /// Stored and new utterances.
 #[derive(clap::Args)]
 #[group(id = "utterances", multiple = true)]
@@ -61,14 +44,14 @@ pub struct Given {
     /// A new utterance of plain text
     #[arg(long, allow_hyphen_values = true)]
     text: Vec<String>,
-    /// A file of new utterances, in CoNLL-U or plain text
+    /// A file of new utterances, in any format that `index` reads
     #[arg(long, value_name = "FILE")]
     file: Vec<PathBuf>,
 }
 
 impl Given {
     /// The utterances. The log says which of `families` the new ones cannot have.
-    pub fn utterances(&self, space: &Space, families: Families, reading: &Reading) -> Result<Vec<Utterance>> {
+    pub fn utterances(&self, space: &Space, families: Families, reading: &ReadArgs) -> Result<Vec<Utterance>> {
         let named = self.id.iter().map(|id| space.named(id));
         let stored = self.row.iter().map(|&row| space.stored(row));
         let typed = self.text.iter().map(|text| space.typed(text));

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::given::{Attention, Given, Reading};
+use super::given::{Attention, Given};
 use super::{excerpt, heading};
 use crate::Result;
+use crate::cli::corpus::read::ReadArgs;
 use crate::cli::output::{self, Form};
 use crate::table::Cell;
 use crate::utterance::{Answer, Hit, Search, Space};
@@ -31,7 +32,7 @@ pub struct Args {
     #[command(flatten)]
     attention: Attention,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadArgs,
     /// How many utterances to list
     #[arg(short = 'n', long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     top: u32,

@@ -1,17 +1,22 @@
 //! From the tokens of a sentence to the names of its features.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::pattern::Pattern;
-use super::token::{CLITICS, Token, Tree};
+use super::rule_files::is_english;
+use super::token::{CLITICS, Token, Tree, fold};
 use super::word_lists::WordLists;
 use super::{grammar, roles};
 use crate::archive::space::WordClasses;
+use crate::text::{Language, Rules};
 use crate::utterance::{Families, Family, Settings, Tags};
 
 /// Finds features by the rules of one space.
 pub struct Extractor {
     families: Families,
+    language: Option<Language>,
     tags: Tags,
     facts: Vec<String>,
     lists: WordLists,
@@ -33,7 +38,18 @@ impl Extractor {
             class_of: classes.words.iter().map(String::from).zip(classes.class_of.iter().copied()).collect(),
         });
         let facts = settings.fact_keys().map(String::from).collect();
-        Self { families: settings.weights.families(), tags: settings.tags, facts, lists, patterns, clusters }
+        let &Settings { language, tags, .. } = settings;
+        Self { families: settings.weights.families(), language, tags, facts, lists, patterns, clusters }
+    }
+
+    /// How plain text becomes words.
+    pub fn rules(&self) -> Rules {
+        Rules { language: self.language, ..Rules::default() }
+    }
+
+    /// A parser's `word`, spelt as those rules would spell it.
+    pub fn fold<'a>(&self, word: &'a str) -> Cow<'a, str> {
+        if is_english(self.language) { fold(word) } else { fold(&self.rules().lower_case(word)).into_owned().into() }
     }
 
     /// The families that are on, but that text with no parse cannot have.
@@ -81,7 +97,7 @@ impl Extractor {
         }
         if annotated {
             let tree = Tree::new(tokens);
-            grammar::features(&tree, &mut emit);
+            grammar::features(&tree, is_english(self.language), &mut emit);
             roles::features(&tree, |role, filler| emit(Family::Roles, &[role, "=", filler]));
         }
     }
@@ -100,7 +116,8 @@ impl Extractor {
                 // A phrase, such as *ca n't*, is named after its first word.
                 let starts_entry = at == 0 || !tokens[at - 1].classes.contains(number);
                 if family == Family::Auxiliaries && starts_entry {
-                    emit(family, &[&class.name, "=", grammar::modal(token).unwrap_or(token.base())]);
+                    let word = grammar::modal(token, is_english(self.language)).unwrap_or(token.base());
+                    emit(family, &[&class.name, "=", word]);
                 }
             }
         }

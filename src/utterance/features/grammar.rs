@@ -1,10 +1,27 @@
 //! Features of clauses: the main verb's tense, aspect, voice and negation; auxiliaries, subclauses and adverbials.
 //!
-//! Relations may be those of Universal Dependencies, version 1 or 2, or those of spaCy's English models. A verb's
-//! form is read from FEATS, else from a Penn tag in XPOS, else from its English spelling.
+//! Relations may be those of Universal Dependencies, version 1 or 2, or those of spaCy's English models. In English,
+//! tense and aspect follow from the chain of auxiliaries, and a verb's form is read from FEATS, else from a Penn tag in
+//! XPOS, else from its spelling. Other languages get only what their FEATS state.
 
 use super::family::Family::{self, Adverbials, Auxiliaries, Negation, Subclauses, Verb};
 use super::token::{Token, Tree};
+
+const STATED_TENSES: [(&str, &str); 6] = [
+    ("Mood=Imp", "imperative"),
+    ("Tense=Pres", "present"),
+    ("Tense=Past", "past"),
+    ("Tense=Fut", "future"),
+    ("Tense=Imp", "imperfect"),
+    ("Tense=Pqp", "pluperfect"),
+];
+
+const STATED_ASPECTS: [(&str, &str); 4] = [
+    ("Aspect=Perf", "perfective"),
+    ("Aspect=Imp", "imperfective"),
+    ("Aspect=Prog", "progressive"),
+    ("Aspect=Hab", "habitual"),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -17,8 +34,10 @@ enum Form {
 }
 
 /// The modal that `token` is a form of.
-pub fn modal<'t>(token: &'t Token) -> Option<&'t str> {
+pub fn modal<'t>(token: &'t Token, english: bool) -> Option<&'t str> {
+    let by_tags = (token.xpos == "MD" || token.has("VerbType=Mod")).then(|| token.base());
     match &*token.word {
+        _ if !english => by_tags,
         "ca" => Some("can"),
         "wo" | "'ll" | "ll" => Some("will"),
         "sha" => Some("shall"),
@@ -26,11 +45,11 @@ pub fn modal<'t>(token: &'t Token) -> Option<&'t str> {
         word @ ("can" | "could" | "may" | "might" | "must" | "ought" | "shall" | "should" | "will" | "would") => {
             Some(word)
         }
-        _ => (token.xpos == "MD" || token.has("VerbType=Mod")).then(|| token.base()),
+        _ => by_tags,
     }
 }
 
-/// The lemma of an auxiliary, even where the parser gives none.
+/// The lemma of an English auxiliary, even where the parser gives none.
 fn auxiliary<'t>(token: &'t Token) -> &'t str {
     match token.base() {
         "am" | "is" | "are" | "was" | "were" | "been" | "being" | "'m" | "'re" | "'s" => "be",
@@ -79,12 +98,39 @@ fn form(verb: &Token, has_subject: bool) -> Form {
 }
 
 /// The tense, aspect and voice of the clause headed at `root`. A clause with no verb has none.
-fn main_verb(tree: &Tree, root: usize, emit: &mut impl FnMut(Family, &[&str])) {
+fn main_verb(tree: &Tree, root: usize, english: bool, emit: &mut impl FnMut(Family, &[&str])) {
     let helpers = tree.dependants(root).map(|(_, token)| token).filter(|t| is_auxiliary(t) || t.kind() == "cop");
     let group: Vec<&Token> = helpers.chain(Some(&tree.tokens[root]).filter(|token| token.is_verb())).collect();
-    let Some(&first) = group.first() else { return };
+    if group.is_empty() {
+        return;
+    }
+    if english {
+        english_tense_and_aspect(tree, root, &group, emit);
+    } else {
+        stated_tense_and_aspect(&group, emit);
+    }
+    emit(Verb, &["voice=", if tree.is_passive(root) { "passive" } else { "active" }]);
+}
+
+/// What FEATS say of a `group` of verbs: the tense of the finite one, and the aspect of any.
+fn stated_tense_and_aspect(group: &[&Token], emit: &mut impl FnMut(Family, &[&str])) {
+    let finite = group.iter().find(|verb| verb.has("VerbForm=Fin") || verb.feats.contains("Mood="));
+    let finite = finite.unwrap_or(&group[0]);
+    if let Some((_, tense)) = STATED_TENSES.iter().find(|(feature, _)| finite.has(feature)) {
+        emit(Verb, &["tense=", tense]);
+    }
+    for (feature, aspect) in STATED_ASPECTS {
+        if group.iter().any(|verb| verb.has(feature)) {
+            emit(Verb, &["aspect=", aspect]);
+        }
+    }
+}
+
+/// The tense and aspect of the `group` of auxiliaries and main verb at `root`.
+fn english_tense_and_aspect(tree: &Tree, root: usize, group: &[&Token], emit: &mut impl FnMut(Family, &[&str])) {
+    let first = group[0];
     let has_subject = tree.governs(root, |token| token.relation.contains("subj") || token.kind() == "expl");
-    let tense = match (modal(first), form(first, has_subject)) {
+    let tense = match (modal(first, true), form(first, has_subject)) {
         _ if group.iter().any(|verb| verb.has("Tense=Fut")) => "future",
         (Some("will" | "shall"), _) => "future",
         (Some(_), _) => "modal",
@@ -94,7 +140,8 @@ fn main_verb(tree: &Tree, root: usize, emit: &mut impl FnMut(Family, &[&str])) {
         _ => "none",
     };
     emit(Verb, &["tense=", tense]);
-    let pairs = || group.windows(2).filter(|pair| modal(pair[0]).is_none()).map(|pair| (auxiliary(pair[0]), pair[1]));
+    let pairs =
+        || group.windows(2).filter(|pair| modal(pair[0], true).is_none()).map(|pair| (auxiliary(pair[0]), pair[1]));
     let perfect = pairs().any(|(helper, _)| helper == "have");
     let progressive = pairs().any(|(helper, next)| helper == "be" && form(next, false) == Form::Ing);
     for (holds, aspect) in [(perfect, "perfect"), (progressive, "progressive"), (!perfect && !progressive, "simple")] {
@@ -102,7 +149,6 @@ fn main_verb(tree: &Tree, root: usize, emit: &mut impl FnMut(Family, &[&str])) {
             emit(Verb, &["aspect=", aspect]);
         }
     }
-    emit(Verb, &["voice=", if tree.is_passive(root) { "passive" } else { "active" }]);
 }
 
 fn negates(token: &Token) -> bool {
@@ -138,9 +184,9 @@ fn adverbial(token: &Token, head: &Token) -> Option<&'static str> {
 }
 
 /// Gives each feature of the sentence to `emit`, as its family and the pieces of its name.
-pub fn features(tree: &Tree, emit: &mut impl FnMut(Family, &[&str])) {
+pub fn features(tree: &Tree, english: bool, emit: &mut impl FnMut(Family, &[&str])) {
     let Some(root) = tree.root() else { return };
-    main_verb(tree, root, emit);
+    main_verb(tree, root, english, emit);
     if tree.governs(root, negates) || tree.tokens[root].is_verb() && tree.tokens[root].has("Polarity=Neg") {
         emit(Negation, &["main-verb"]);
     }
@@ -148,12 +194,13 @@ pub fn features(tree: &Tree, emit: &mut impl FnMut(Family, &[&str])) {
     for (at, token) in tree.tokens.iter().enumerate() {
         let Some(head) = token.head else { continue };
         if is_auxiliary(token) {
-            match modal(token) {
+            match modal(token, english) {
                 Some(modal) => {
                     emit(Auxiliaries, &["modal"]);
                     emit(Auxiliaries, &["modal=", modal]);
                 }
-                None => emit(Auxiliaries, &[auxiliary(token)]),
+                None if english => emit(Auxiliaries, &[auxiliary(token)]),
+                None => emit(Auxiliaries, &[token.base()]),
             }
         }
         if let Some(kind) = subclause(token) {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::At;
+use crate::text::Language;
 use crate::utterance::Settings;
 use crate::{Error, Result, atomic};
 
@@ -24,6 +25,11 @@ impl RuleFile {
     /// The English word lists and patterns that ship with the program.
     pub fn built_in() -> [Self; 2] {
         Self::pair(include_str!("data/word-lists.txt"), include_str!("data/patterns.txt"))
+    }
+
+    /// The word lists and patterns that a language has unless the user gives others. Only English has any.
+    pub(crate) fn usual(language: Option<Language>) -> [Self; 2] {
+        if is_english(language) { Self::built_in() } else { Self::pair("", "") }
     }
 
     /// The word lists and patterns that a space was made with.
@@ -63,6 +69,11 @@ impl RuleFile {
         let lines = self.text.lines().flat_map(|line| line.split('\r')).map(str::trim);
         (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
     }
+}
+
+/// Whether English rules hold for text whose `language` was, or was not, named.
+pub fn is_english(language: Option<Language>) -> bool {
+    language.is_none_or(|language| language == Language::ENGLISH)
 }
 
 /// Checks the name of a class or a construction.

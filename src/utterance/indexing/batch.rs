@@ -5,7 +5,6 @@ use bytemuck::{Pod, Zeroable};
 use super::numbering::Numbering;
 use crate::archive::space::Strings;
 use crate::cluster::Cluster;
-use crate::text::Rules;
 use crate::utterance::features::extractor::Extractor;
 use crate::utterance::features::token::Token;
 use crate::utterance::{Family, Sentence};
@@ -25,7 +24,9 @@ pub struct Entry {
     /// 1 if it starts a passage.
     pub starts_passage: u16,
     /// 1 if it has a dependency tree.
-    pub parsed: u32,
+    pub parsed: u16,
+    /// 1 if it came as text alone, with no words.
+    pub plain: u16,
 }
 
 /// Neighbouring sentences of one file.
@@ -50,10 +51,10 @@ impl Batch {
     pub fn push(&mut self, extractor: &Extractor, sentence: &Sentence, line: u64) {
         let mut plain_words = Strings::default();
         let mut tokens: Vec<Token> = if sentence.words.is_empty() {
-            Rules::default().for_each_word(sentence.text, |word| plain_words.push(word));
+            extractor.rules().for_each_word(sentence.text, |word| plain_words.push(word));
             Token::plain(plain_words.iter())
         } else {
-            sentence.words.iter().enumerate().map(|(place, word)| word.token(place)).collect()
+            sentence.words.iter().enumerate().map(|(place, word)| word.token(place, extractor)).collect()
         };
 
         let features_before = self.features.len();
@@ -76,6 +77,7 @@ impl Batch {
             starts_document: sentence.document.is_some().into(),
             starts_passage: sentence.starts_passage.into(),
             parsed: tokens.iter().any(|token| !token.relation.is_empty()).into(),
+            plain: sentence.words.is_empty().into(),
         });
         self.ids.push(sentence.id);
         self.texts.push(sentence.text);

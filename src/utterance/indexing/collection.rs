@@ -2,6 +2,7 @@
 //!
 //! Nothing here depends on where one batch ends and the next begins, so neither does the space.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::batch::Batch;
 use super::numbering::Numbering;
 use crate::archive::space::{Origins, Strings};
-use crate::text::LeftOut;
+use crate::text::{Format, LeftOut, Pieces};
 use crate::utterance::{Family, Settings, Unit};
 
 /// The utterances so far, with their features numbered in the order in which they came.
@@ -33,6 +34,10 @@ pub struct Collection {
     pub sentences: u64,
     /// How many of them had a dependency tree.
     pub parsed: u64,
+    /// Whether plain text came with facts, as the rows of a table do.
+    pub has_columns: bool,
+    /// How many files were read in each format.
+    pub formats: BTreeMap<Format, usize>,
     /// The files in the input's folders that were not read.
     pub left_out: Vec<LeftOut>,
     unit: Unit,
@@ -86,6 +91,8 @@ impl Collection {
             origins: Origins::default(),
             sentences: 0,
             parsed: 0,
+            has_columns: false,
+            formats: BTreeMap::new(),
             left_out: Vec::new(),
             unit: settings.unit,
             repeats: settings.repeats,
@@ -113,6 +120,7 @@ impl Collection {
             let facts: Vec<u32> = own[..entry.facts as usize].iter().map(|&fact| numbers[fact as usize]).collect();
             self.sentences += 1;
             self.parsed += u64::from(entry.parsed);
+            self.has_columns |= entry.plain == 1 && entry.facts > 0;
 
             let declared = if entry.starts_document == 1 { documents.next() } else { None };
             let starts_document = declared.is_some() || file.sentences_on_line == 0;
@@ -142,6 +150,14 @@ impl Collection {
             self.starts[self.ids.len()] = self.features.len() as u64;
         }
         self.file = Some(file);
+    }
+
+    /// Notes how the files of `pieces` were read, and which were not.
+    pub(super) fn note_files(&mut self, pieces: &Pieces) {
+        for file in pieces.files() {
+            *self.formats.entry(file.format).or_default() += 1;
+        }
+        self.left_out.extend_from_slice(pieces.left_out());
     }
 
     fn open_file(&mut self, path: &Arc<Path>) -> OpenFile {

@@ -71,12 +71,43 @@ fn reduce_treebank(piece: &Piece, extractor: &Extractor) -> Result<Batch> {
 }
 
 fn reduce_text(piece: &Piece, extractor: &Extractor) -> Result<Batch> {
+    let is_table = matches!(piece.format, Format::Csv | Format::Tsv | Format::Jsonl);
     let mut batch = Batch::default();
-    for span in piece.sentences().filter(|span| span.text.contains(char::is_alphanumeric)) {
-        let text = span.text.split('\n').map(str::trim).collect::<Vec<_>>().join(" ");
-        batch.push(extractor, &Sentence::plain(&text), span.line);
-    }
+    // A sentence with no word is passed over, and the next one starts whatever it would have started.
+    let mut starts_passage = false;
+    // The sentences so far of the open record, unless that began in an earlier piece.
+    let mut in_record = None;
+    piece.for_each_sentence(extractor.rules(), |span| {
+        // A row is one passage, whatever paragraphs it has.
+        starts_passage |= if is_table { span.starts_record } else { span.starts_paragraph };
+        if span.starts_record {
+            in_record = Some(0);
+        }
+        if !span.text.contains(char::is_alphanumeric) {
+            return Ok(());
+        }
+        in_record = in_record.map(|count| count + 1);
+        let text =
+            span.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+        let id = match (span.record.filter(|record| !record.id.is_empty()), in_record) {
+            (Some(record), Some(1)) => record.id.clone(),
+            (Some(record), Some(nth)) => format!("{}:{nth}", record.id),
+            _ => String::new(),
+        };
+        let mut sentence = Sentence { id: &id, starts_passage, ..Sentence::plain(&text) };
+        if let Some(record) = span.record {
+            sentence.facts = record.facts.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
+            sentence.document = (record.is_document && in_record == Some(1)).then_some(&record.id);
+        }
+        batch.push(extractor, &sentence, span.line);
+        starts_passage = false;
+        Ok(())
+    })?;
     Ok(batch)
+}
+
+fn open(inputs: &[PathBuf], options: &ReadOptions) -> Result<Pieces> {
+    Pieces::open(inputs, &ReadOptions { facts: true, ..options.clone() })
 }
 
 /// Reads `inputs` in this process alone.
@@ -86,13 +117,13 @@ pub fn read(
     extractor: &Extractor,
     collection: &mut Collection,
 ) -> Result<()> {
-    let mut pieces = Pieces::open(inputs, options)?;
+    let mut pieces = open(inputs, options)?;
     let work = |piece: &Piece| Ok((piece.path.clone(), reduce(piece, extractor)?));
     pieces.process(work, |(path, batch)| {
         collection.add(&path, &batch);
         Ok(())
     })?;
-    collection.left_out.extend_from_slice(pieces.left_out());
+    collection.note_files(&pieces);
     Ok(())
 }
 
@@ -114,11 +145,11 @@ pub fn read_together(
     let own_rank = cluster.rank();
     let owner = |digest: u64| (digest % ranks) as usize;
     let work = |piece: &Piece| {
-        let digest = xxh3_64_with_seed(piece.text.as_bytes(), piece.first_line);
+        let digest = piece.digest();
         let batch = if owner(digest) == own_rank { reduce(piece, extractor)? } else { Batch::default() };
         Ok((digest, piece.path.clone(), batch))
     };
-    let mut pieces = cluster.agree(Pieces::open(inputs, options))?;
+    let mut pieces = cluster.agree(open(inputs, options))?;
     let mut batches = Vec::new();
     let mut digest_of_all = 0;
     cluster.agree(pieces.process(work, |(digest, path, batch)| {
@@ -137,6 +168,6 @@ pub fn read_together(
             collection.add(&path, &batch);
         }
     }
-    collection.left_out.extend_from_slice(pieces.left_out());
+    collection.note_files(&pieces);
     Ok(())
 }

@@ -3,6 +3,7 @@
 
 mod batch;
 pub mod collection;
+mod english;
 pub mod input;
 pub mod numbering;
 pub mod options;
@@ -63,7 +64,7 @@ pub fn index(
 impl Indexer {
     /// Checks the options, the word lists and the patterns.
     pub fn new(options: IndexOptions) -> Result<Self> {
-        let [built_in_lists, built_in_patterns] = RuleFile::built_in();
+        let [built_in_lists, built_in_patterns] = RuleFile::usual(options.language);
         let list_file = options.word_lists.as_ref().unwrap_or(&built_in_lists);
         let pattern_file = options.patterns.as_ref().unwrap_or(&built_in_patterns);
         let settings = options.settings(list_file, pattern_file)?;
@@ -110,14 +111,19 @@ impl Indexer {
             return Err(Error::invalid("the input holds no sentence"));
         }
         let asked = settings.weights.families();
+        let by_built_in_rules = asked.among(options.families_by_built_in_rules());
+        let by_english_grammar = collection.parsed > 0 && (asked.has(Family::Verb) || asked.has(Family::Auxiliaries));
+        if options.language.is_none() && (by_english_grammar || !by_built_in_rules.is_empty()) {
+            english::check(&collection)?;
+        }
+        if options.facts.is_none() && collection.has_columns {
+            settings.facts.clear();
+        }
         let dense = options.dense.as_ref().filter(|_| asked.has(Family::Dense)).map(WordVectors::of).transpose()?;
         let (codebook, new_ids) = number_features(&mut collection, &settings, dense)?;
 
-        let mut summary = Summary::new(&collection, &codebook, &extractor, asked);
+        let mut summary = Summary::new(&collection, &codebook, &extractor, &options, asked);
         summary.patterns_without_class = self.patterns_without_class;
-        if options.patterns.is_none() {
-            summary.unmatched_patterns.clear();
-        }
         if summary.on.is_empty() {
             let reason = if collection.parsed == 0 { ", as the input has no parse" } else { "" };
             let cause = format!("no utterance has a feature of the chosen families ({asked}){reason}");

@@ -3,11 +3,14 @@
 use crate::algebra::Dim;
 use crate::algebra::sparse::IndexSpace;
 use crate::archive::Level;
+use crate::text::Language;
 use crate::utterance::{Families, Family, RuleFile, Settings, Tags, Unit, Weight, Weights};
 use crate::{Error, Result, Setting};
 
 /// The comments of a treebank that are facts, unless the user names others.
 const TREEBANK_FACTS: &str = "author,genre";
+
+const USUAL_DIM: usize = 2000;
 
 const MOST_CLUSTERS: usize = 1000;
 
@@ -16,6 +19,9 @@ const MOST_CLUSTERS: usize = 1000;
 pub struct IndexOptions {
     /// What gets a vector.
     pub unit: Unit,
+    /// The language of the text. With any but English, the built-in word lists, patterns and aspects are off. With
+    /// none, text that plainly is not English is refused if it would meet them.
+    pub language: Option<Language>,
     /// The families to use.
     pub families: Families,
     /// The families to leave out of those.
@@ -37,8 +43,8 @@ pub struct IndexOptions {
     pub word_classes: Option<Level>,
     /// How many such classes.
     pub clusters: usize,
-    /// The length of each vector.
-    pub dim: usize,
+    /// The length of each vector. By default it is 2,000, or that of the dense vectors if they are longer.
+    pub dim: Option<usize>,
     /// How many values of an index vector are not zero.
     pub nonzeros: usize,
     /// The seed of the index vectors.
@@ -49,6 +55,7 @@ impl Default for IndexOptions {
     fn default() -> Self {
         Self {
             unit: Unit::Sentence,
+            language: None,
             families: Families::ALL,
             without: Families::NONE,
             weights: Vec::new(),
@@ -59,7 +66,7 @@ impl Default for IndexOptions {
             dense: None,
             word_classes: None,
             clusters: 32,
-            dim: 2000,
+            dim: None,
             nonzeros: 10,
             seed: 0,
         }
@@ -69,7 +76,8 @@ impl Default for IndexOptions {
 impl IndexOptions {
     /// Checks the options, and gives the settings that they come to with these rules.
     pub(super) fn settings(&self, word_lists: &RuleFile, patterns: &RuleFile) -> Result<Settings> {
-        let dim = Dim::new(self.dim)?;
+        let dense_width = self.dense.as_ref().map_or(0, |level| level.header.settings.dim.get());
+        let dim = Dim::new(self.dim.unwrap_or(USUAL_DIM.max(dense_width)))?;
         IndexSpace::new(self.seed, dim, self.nonzeros)?;
         if !(2..=MOST_CLUSTERS).contains(&self.clusters) {
             return Err(Error::invalid(format!("{} must be from 2 to {MOST_CLUSTERS}", Setting("clusters"))));
@@ -84,6 +92,7 @@ impl IndexOptions {
             seed: self.seed,
             unit: self.unit,
             repeats: self.unit != Unit::Sentence,
+            language: self.language,
             tags: self.tags,
             weights: weights.only(self.possible_families()?),
             facts: self.facts.as_ref().map_or(TREEBANK_FACTS.into(), |keys| keys.join(",")),
@@ -91,6 +100,12 @@ impl IndexOptions {
             patterns: patterns.text.clone(),
             program_version: env!("CARGO_PKG_VERSION").into(),
         })
+    }
+
+    /// The families that come from the built-in word lists or patterns, as the user gave none.
+    pub(super) fn families_by_built_in_rules(&self) -> Families {
+        let by_lists = if self.word_lists.is_none() { Families::LISTED } else { Families::NONE };
+        if self.patterns.is_none() { by_lists.with(Family::Patterns) } else { by_lists }
     }
 
     /// The chosen families, less the dense one if there is no level for it.
@@ -106,7 +121,7 @@ impl IndexOptions {
             return Ok(chosen.without(dense));
         };
         let width = level.header.settings.dim.get();
-        if width > self.dim && chosen.has(Family::Dense) {
+        if self.dim.is_some_and(|dim| dim < width) && chosen.has(Family::Dense) {
             let cause = format!("its vectors have {width} values, so they need {} {width} or more", Setting("dim"));
             return Err(Error::file(level.path(), cause));
         }

@@ -1,7 +1,8 @@
 //! A sentence as a value: what any file is read into, and what a program gives to be indexed.
 
 use crate::text::conllu;
-use crate::utterance::features::token::{Token, fold};
+use crate::utterance::features::extractor::Extractor;
+use crate::utterance::features::token::Token;
 
 /// A word with what a parser says of it. A field that is not known is empty.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,10 +62,10 @@ impl<'a> Word<'a> {
     }
 
     /// The token of this word, which stands at `place` in its sentence.
-    pub(super) fn token(&self, place: usize) -> Token<'a> {
+    pub(super) fn token(&self, place: usize, extractor: &Extractor) -> Token<'a> {
         Token {
-            word: fold(self.form),
-            lemma: fold(self.lemma),
+            word: extractor.fold(self.form),
+            lemma: extractor.fold(self.lemma),
             upos: self.upos,
             xpos: self.xpos,
             feats: self.feats,

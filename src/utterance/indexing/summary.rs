@@ -1,12 +1,14 @@
 //! What was indexed, and which of the chosen families and patterns came to nothing.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::collection::Collection;
-use crate::text::LeftOut;
+use crate::text::{Format, LeftOut};
 use crate::utterance::features::extractor::Extractor;
+use crate::utterance::features::rule_files::is_english;
 use crate::utterance::space::codebook::Codebook;
-use crate::utterance::{Families, Family};
+use crate::utterance::{Families, Family, IndexOptions};
 
 /// What was indexed. As text, it is the lines of the log.
 #[derive(Debug)]
@@ -25,7 +27,9 @@ pub struct Summary {
     pub on: Families,
     /// The families that are off for the sentences with no parse.
     pub needing_parse: Families,
-    /// The families that were asked for, but that no utterance has.
+    /// The families that are off as only English has built-in lists and patterns.
+    pub needing_english: Families,
+    /// The other families that were asked for, but that no utterance has.
     pub unused: Families,
     /// The keys of the facts that are kept, but add nothing to the vectors.
     pub unweighted_facts: Vec<String>,
@@ -35,13 +39,21 @@ pub struct Summary {
     pub unmatched_patterns: Vec<String>,
     /// How many of the built-in patterns ask for a class that the user's word lists lack.
     pub patterns_without_class: usize,
+    /// How many files were read in each format.
+    pub formats: BTreeMap<Format, usize>,
     /// The files in the input's folders that were not read.
     pub left_out: Vec<LeftOut>,
 }
 
 impl Summary {
     /// The summary of a `collection` for which the families `asked` were sought.
-    pub(super) fn new(collection: &Collection, codebook: &Codebook, extractor: &Extractor, asked: Families) -> Self {
+    pub(super) fn new(
+        collection: &Collection,
+        codebook: &Codebook,
+        extractor: &Extractor,
+        options: &IndexOptions,
+        asked: Families,
+    ) -> Self {
         let on: Families = asked.iter().filter(|&family| codebook.in_use(family).next().is_some()).collect();
         let unparsed = collection.sentences - collection.parsed;
         let mut needing_parse = Families::NONE;
@@ -57,17 +69,27 @@ impl Summary {
             needing_parse = needing_parse.without(on);
             unused = unused.without(needing_parse);
         }
+        let mut needing_english = Families::NONE;
+        if !is_english(options.language) {
+            needing_english = unused.among(options.families_by_built_in_rules());
+            unused = unused.without(needing_english);
+        }
+        if options.facts.is_none() {
+            unused = unused.without(Families::of(&[Family::Facts]));
+        }
         let mut unweighted_facts = Vec::new();
         for (key, ids) in codebook.fact_keys() {
             if codebook.weight(ids.start as u32) == 0.0 {
                 unweighted_facts.push(key.to_string());
-                unused = unused.without(Families::of(&[Family::Facts]));
             }
         }
         let is_unmatched = |name: &String| codebook.id(&format!("{}{name}", Family::Patterns.prefix())).is_none();
-        let mut unmatched_patterns: Vec<String> =
-            extractor.patterns().iter().map(|pattern| pattern.name.clone()).filter(is_unmatched).collect();
-        unmatched_patterns.dedup();
+        let mut unmatched_patterns = Vec::new();
+        if options.patterns.is_some() {
+            let names = extractor.patterns().iter().map(|pattern| pattern.name.clone());
+            unmatched_patterns.extend(names.filter(is_unmatched));
+            unmatched_patterns.dedup();
+        }
         Self {
             utterances: collection.ids.len(),
             documents: collection.origins.documents.len(),
@@ -76,11 +98,13 @@ impl Summary {
             unparsed,
             on,
             needing_parse,
+            needing_english,
             unused,
             unweighted_facts,
             patterns_needing_parse,
             unmatched_patterns,
             patterns_without_class: 0,
+            formats: collection.formats.clone(),
             left_out: collection.left_out.clone(),
         }
     }
@@ -89,6 +113,9 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { utterances, documents, features, sentences, unparsed, on, needing_parse, .. } = self;
+        for (format, files) in &self.formats {
+            writeln!(out, "Read as {format}: {files} {}", if *files == 1 { "file" } else { "files" })?;
+        }
         for file in &self.left_out {
             writeln!(out, "Left out {}: {}", file.path.display(), file.reason)?;
         }
@@ -102,6 +129,7 @@ impl fmt::Display for Summary {
             false => format!("Off, for the {unparsed} of {sentences} sentences that have no parse"),
         };
         note(&no_parse, needing_parse.to_string())?;
+        note("Off, as the built-in lists and patterns are English", self.needing_english.to_string())?;
         note("Off, as no utterance has them", self.unused.to_string())?;
         note("Facts that are kept, but not in the vectors", self.unweighted_facts.join(", "))?;
         note("Patterns that are off for plain text", self.patterns_needing_parse.join(", "))?;

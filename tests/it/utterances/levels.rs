@@ -56,3 +56,15 @@ fn dense_vectors_find_a_word_that_the_space_never_saw() {
         &["level.h5", "--dim 256"],
     );
 }
+
+#[test]
+fn a_search_by_meaning_finds_the_passage_that_shares_no_word_with_it() {
+    let scratch = folder();
+    scratch.write("book.txt", "It is big. It is old.\n\nOur dog sat. Our cat hid.\n\nThis one.\n");
+    scratch.run("utterances index book.txt -o s.h5 --meaning level.h5 --sentences prose");
+    assert_eq!(held(&scratch, &[""])[2], "dense:this");
+    for (query, id) in [("red", "book.txt:1"), ("pup,ran", "book.txt:3"), ("the", "book.txt:5")] {
+        let hit = &scratch.json(&format!("utterances search s.h5 --text {query}"))[0]["hits"][0];
+        assert_eq!((&hit["id"], &hit["shared"]), (&id.into(), &serde_json::json!([])), "{query}");
+    }
+}

@@ -4,6 +4,7 @@ mod ablation;
 mod algebra;
 mod faults;
 mod features;
+mod inputs;
 mod levels;
 mod paper;
 mod patterns;
