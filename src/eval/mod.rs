@@ -19,6 +19,7 @@
 
 pub mod analogy;
 mod batch;
+pub mod choice;
 mod comparison;
 mod evaluation;
 pub mod exemplar;

@@ -83,6 +83,22 @@ impl Lexicon {
         self.level.header.find(word).ok_or_else(|| self.missing(word))
     }
 
+    /// How often `word` occurred, if the level has it and knows its counts.
+    pub fn count(&self, word: &str) -> Option<u64> {
+        let header = &self.level.header;
+        header.find(word).filter(|_| header.settings.counted).map(|id| header.vocabulary.count(id))
+    }
+
+    /// The words that may answer a question, in the level's order.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let vocabulary = &self.level.header.vocabulary;
+        vocabulary.ids().filter(|&id| self.may_answer(id)).map(|id| vocabulary.word(id))
+    }
+
+    pub(super) fn may_answer(&self, id: WordId) -> bool {
+        self.level.header.usable(id, self.min_count)
+    }
+
     fn missing(&self, word: &str) -> Missing {
         let header = &self.level.header;
         let near = self.speller.get_or_init(|| Speller::new(header)).near(word);
@@ -159,17 +175,22 @@ impl Lexicon {
                 Err(missing) => answers.push(Err(missing)),
             }
         }
-        let rows = Rows {
-            len: header.vocabulary.len(),
-            width: header.settings.dim.get(),
-            grain: self.level.chunk_rows(),
-            read: &self.level.reader(table)?,
-        };
-        let found = rows.nearest(&asked, top, &|id| header.usable(id, self.min_count))?;
+        let found = self.search(table, |rows| rows.nearest(&asked, top))?;
         let name = |Neighbour { id, cosine }| Match { word: header.vocabulary.word(id).into(), cosine };
         for (answer, neighbours) in answers.iter_mut().flatten().zip(found) {
             *answer = neighbours.into_iter().map(name).collect();
         }
         Ok(answers)
+    }
+
+    /// Runs `search` on the rows of `table` that may answer.
+    pub(super) fn search<T>(&self, table: &str, search: impl FnOnce(Rows) -> Result<T>) -> Result<T> {
+        search(Rows {
+            len: self.level.header.vocabulary.len(),
+            width: self.level.header.settings.dim.get(),
+            grain: self.level.chunk_rows(),
+            read: &self.level.reader(table)?,
+            allowed: &|id| self.may_answer(id),
+        })
     }
 }

@@ -27,17 +27,24 @@
 //! ```
 
 mod cloze;
+mod contrast;
+mod fillers;
 mod lexicon;
+mod measures;
 mod nearest;
 mod order;
 mod questions;
 mod screen;
 mod similarity;
 mod spelling;
+mod terms;
 mod unseen;
 
 pub use cloze::Cloze;
+pub use contrast::{Contrast, ContrastOptions, Difference};
+pub use fillers::Filler;
 pub use lexicon::{Answer, Lexicon, Match, Missing};
+pub use measures::Measures;
 pub use nearest::{Neighbour, Probe, nearest};
 pub use order::{Side, Unknown};
 pub use questions::{Outcome, Question, Questions, Unanswered};

@@ -38,7 +38,7 @@ pub enum Unknown {
 type Unbind<'a> = Box<dyn FnMut(&[f32]) -> Vec<f32> + 'a>;
 
 /// How a level marks where its words' neighbours stood.
-enum Marking {
+pub(super) enum Marking {
     Convolution(Ngrams),
     /// A permutation for each offset from `-window` to `window`.
     Permutations(Vec<Permutation>),
@@ -53,7 +53,7 @@ impl Marking {
     }
 
     /// What training adds to a word that stands among the words with these `vectors`, with `blank` of them before it.
-    fn encode(&self, header: &Header, vectors: &[&[f32]], blank: usize) -> Result<Vec<f32>> {
+    pub(super) fn encode(&self, header: &Header, vectors: &[&[f32]], blank: usize) -> Result<Vec<f32>> {
         let dim = header.settings.dim.get();
         let placed = vectors.iter().enumerate().map(|(at, vector)| (at + usize::from(at >= blank), *vector));
         match self {
@@ -79,7 +79,7 @@ impl Marking {
 }
 
 impl Lexicon {
-    /// For each sentence, the `top` words that best fill its blank.
+    /// For each sentence, the `top` words whose uses are most like its blank. See also [`Lexicon::fillers`].
     ///
     /// ```
     /// use hololex::query::{Lexicon, Side, Unknown};
@@ -103,6 +103,20 @@ impl Lexicon {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn cloze(&self, sentences: &[Cloze], unknown: Unknown, top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
+        let probes = self.with_blanks(sentences, unknown, |marking, vectors, blank| {
+            Ok(Probe { vector: marking.encode(&self.level.header, vectors, blank)?, exclude: Vec::new() })
+        })?;
+        self.rank(self.level.order_table(), probes, top)
+    }
+
+    /// Has `encode` make something of each sentence, from the environment vectors of the words within the window of its
+    /// blank, and the number of them before it.
+    pub(super) fn with_blanks<T: Send>(
+        &self,
+        sentences: &[Cloze],
+        unknown: Unknown,
+        encode: impl Fn(&Marking, &[&[f32]], usize) -> Result<T> + Sync,
+    ) -> Result<Vec<Answer<T>>> {
         let marking = self.marking()?;
         let header = &self.level.header;
         let window = marking.window();
@@ -117,15 +131,15 @@ impl Lexicon {
         let unk = header.vocabulary.id(UNKNOWN).filter(|&id| header.vocabulary.count(id) > 0);
         let stand_in = |word: &str| unk.filter(|_| unknown == Unknown::AsUnk || word == UNKNOWN);
         let questions = self.find_all_or(words.iter().map(Vec::as_slice), stand_in);
-        let encode = |index: usize, _: &[WordId], vectors: &[&[f32]]| marking.encode(header, vectors, blanks[index]);
-        let mut probes = Vec::new();
+        let encode = |index: usize, _: &[WordId], vectors: &[&[f32]]| encode(&marking, vectors, blanks[index]);
+        let mut answers = Vec::new();
         for encoded in self.with_vectors(ENVIRONMENT, questions, encode)? {
-            probes.push(match encoded {
-                Ok(vector) => Ok(Probe { vector: vector?, exclude: Vec::new() }),
+            answers.push(match encoded {
+                Ok(encoded) => Ok(encoded?),
                 Err(missing) => Err(missing),
             });
         }
-        self.rank(self.level.order_table(), probes, top)
+        Ok(answers)
     }
 
     /// For each word, the `top` words that most often stand on one `side` of it.

@@ -2,9 +2,20 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 use super::{Answer, Cloze, Missing};
 use crate::table::{Account, Column, Row, Table};
 use crate::{Error, Result};
+
+const FIRST_RESPONSE: &str = "first response";
+
+/// A table of verbal fluency.
+const RESPONSES: [Column; 3] = [
+    Column::label(&["participant", "subject", "id"]),
+    Column::word(&["response", "word", "item", "entry"]),
+    Column::label(&["list", "listnum"]).optional(),
+];
 
 /// A kind of question, as a row of a table holds it.
 pub trait Question: Sized {
@@ -12,6 +23,8 @@ pub trait Question: Sized {
     const COLUMNS: &[Column];
     /// How many cells make a question.
     const WIDTH: usize;
+    /// Whether a cell of several words is a [phrase](super::Lexicon::phrase).
+    const HAS_PHRASES: bool = true;
 
     /// The question that `WIDTH` cells ask.
     fn from_cells(cells: &[String]) -> Result<Self>;
@@ -54,6 +67,7 @@ impl Question for [String; 3] {
 impl Question for Cloze {
     const COLUMNS: &[Column] = &[Column::SENTENCE];
     const WIDTH: usize = 1;
+    const HAS_PHRASES: bool = false;
 
     fn from_cells(cells: &[String]) -> Result<Self> {
         cells[0].parse()
@@ -67,6 +81,13 @@ pub struct Unanswered {
     pub missing: Vec<Missing>,
     /// The reason, in a few words.
     pub reason: String,
+}
+
+impl Unanswered {
+    /// Whether an answer was due. The first response of a list has nothing to be compared with.
+    pub fn is_fault(&self) -> bool {
+        self.reason != FIRST_RESPONSE
+    }
 }
 
 /// The answer to one row, or why it has none.
@@ -100,21 +121,11 @@ impl<Q: Question> Questions<Q> {
 
     /// Reads a table. `chosen` names its columns, as for [`Table::read`].
     pub fn read(path: &Path, chosen: &[String]) -> Result<Self> {
-        let Table { mut rows, mut other_headings, account, .. } = Table::read(path, Q::COLUMNS, chosen)?;
+        let mut table = Table::read(path, Q::COLUMNS, chosen)?;
         for column in (Q::WIDTH..Q::COLUMNS.len()).rev() {
-            let is_carried = rows.iter().any(|row| !row.cells[column].is_empty());
-            if is_carried {
-                let used = &account.columns[column];
-                other_headings.insert(0, used.heading.as_ref().unwrap_or(&used.role).clone());
-            }
-            for row in &mut rows {
-                let cell = row.cells.remove(column);
-                if is_carried {
-                    row.others.insert(0, cell);
-                }
-            }
+            carry(&mut table, column);
         }
-        Ok(Self::from_rows(rows, other_headings, Some(account)))
+        Ok(Self::from_rows(table.rows, table.other_headings, Some(table.account)))
     }
 
     fn from_rows(rows: Vec<Row>, other_headings: Vec<String>, account: Option<Account>) -> Self {
@@ -142,5 +153,67 @@ impl<Q: Question> Questions<Q> {
             }
         };
         Ok(self.faults.iter().map(outcome).collect())
+    }
+}
+
+impl Questions<[String; 2]> {
+    /// One list of responses, each as a pair with the one before it.
+    pub fn responses(words: &[String]) -> Result<Self> {
+        let previous = [None].into_iter().chain(words.iter().cloned().map(Some)).collect();
+        Ok(Self::paired(Questions::<String>::new(words)?.rows, previous))
+    }
+
+    /// Reads a table of verbal fluency, whose columns are the participant, the response and perhaps the list. Each row
+    /// becomes a pair: the response before it, by that participant in that list, and its own.
+    pub fn read_responses(path: &Path, chosen: &[String]) -> Result<Self> {
+        let mut table = Table::read(path, &RESPONSES, chosen)?;
+        let mut latest = FxHashMap::default();
+        let mut previous = Vec::new();
+        for row in &table.rows {
+            let participant = table.text(row, 0)?;
+            let list = if table.has(2) { table.text(row, 2)? } else { "" };
+            previous.push(latest.insert((participant, list), &row.cells[1]).cloned());
+        }
+        carry(&mut table, 2);
+        carry(&mut table, 0);
+        Ok(Self {
+            other_headings: table.other_headings,
+            account: Some(table.account),
+            ..Self::paired(table.rows, previous)
+        })
+    }
+
+    fn paired(responses: Vec<Row>, previous: Vec<Option<String>>) -> Self {
+        let mut questions = Self::from_rows(Vec::new(), Vec::new(), None);
+        for (mut row, previous) in responses.into_iter().zip(previous) {
+            let fault = match previous.as_deref() {
+                _ if row.cells[0].is_empty() => Some("the response is empty"),
+                None => Some(FIRST_RESPONSE),
+                Some("") => Some("the response before is empty"),
+                Some(_) => None,
+            };
+            row.cells.insert(0, previous.unwrap_or_default());
+            if fault.is_none() {
+                questions.sound.push([0, 1].map(|at| row.cells[at].clone()));
+            }
+            questions.faults.push(fault.map(String::from));
+            questions.rows.push(row);
+        }
+        questions
+    }
+}
+
+/// Makes a wanted `column` the first of the other columns, or drops it if it is empty.
+fn carry(table: &mut Table, column: usize) {
+    let is_filled = table.rows.iter().any(|row| !row.cells[column].is_empty());
+    if is_filled {
+        let used = &table.account.columns[column];
+        table.other_headings.insert(0, used.heading.as_ref().unwrap_or(&used.role).clone());
+    }
+    for row in &mut table.rows {
+        let cell = row.cells.remove(column);
+        if is_filled {
+            row.others.insert(0, cell);
+        }
     }
 }

@@ -28,6 +28,12 @@ pub enum Screen {
     Integers(integers::Probes),
 }
 
+/// The cosine that a pair needs to matter to its probe, or to its row.
+pub struct Floors {
+    pub probes: Vec<f32>,
+    pub rows: Vec<f32>,
+}
+
 /// A thread's working space.
 #[derive(Default)]
 pub struct Scratch {
@@ -56,23 +62,23 @@ impl Screen {
         if matches!(self, Self::Open) { 1 << 16 } else { 3 << 16 }
     }
 
-    /// Calls `measure(probe, row)` for every pair whose cosine may reach the probe's floor, and takes its result as
-    /// the new floor.
+    /// Calls `measure(probe, row)` for every pair whose cosine may reach the floor of the probe or the row, and takes
+    /// its result as their new floors.
     pub fn pass(
         &self,
         rows: &[Row],
-        floors: &mut [f32],
+        Floors { probes: floors, rows: row_floors }: &mut Floors,
         Scratch { rows: ready, scores }: &mut Scratch,
-        mut measure: impl FnMut(usize, usize) -> f32,
+        mut measure: impl FnMut(usize, usize) -> (f32, f32),
     ) {
         let margin = self.prepare(rows, ready);
         for (first, floors) in (0..).step_by(TILE).zip(floors.chunks_mut(TILE)) {
             let stride = self.score(ready, first..first + floors.len(), rows.len(), scores);
             for (row, scores) in scores.chunks_exact(stride).take(rows.len()).enumerate() {
-                let mut passed = passing(scores, floors, margin);
+                let mut passed = passing(scores, floors, row_floors[row], margin);
                 while passed != 0 {
                     let probe = passed.trailing_zeros() as usize;
-                    floors[probe] = measure(first + probe, row);
+                    (floors[probe], row_floors[row]) = measure(first + probe, row);
                     passed &= passed - 1;
                 }
             }
@@ -112,9 +118,9 @@ impl Screen {
     }
 }
 
-/// A bit for each score that comes within `margin` of its floor.
-fn passing(scores: &[f32], floors: &[f32], margin: f32) -> u128 {
-    let passes = || scores.iter().zip(floors).map(|(score, floor)| score + margin >= *floor);
+/// A bit for each score that comes within `margin` of its own floor, or of `row_floor`.
+fn passing(scores: &[f32], floors: &[f32], row_floor: f32, margin: f32) -> u128 {
+    let passes = || scores.iter().zip(floors).map(|(score, floor)| score + margin >= floor.min(row_floor));
     vectorized(
         #[inline(always)]
         || match passes().fold(false, |any, passes| any | passes) {

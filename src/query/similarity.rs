@@ -4,6 +4,7 @@ use std::slice;
 
 use rayon::prelude::*;
 
+use super::terms::Term;
 use super::{Answer, Lexicon, Match, Missing, Probe};
 use crate::algebra::vector;
 use crate::corpus::WordId;
@@ -34,23 +35,24 @@ impl CosineMatrix {
 impl Lexicon {
     /// For each word, the `top` other words with the most similar vectors.
     pub fn similar<S: AsRef<str> + Sync>(&self, words: &[S], top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
-        let probe = |_, ids: &[WordId], vectors: &[&[f32]]| Probe { vector: vectors[0].into(), exclude: ids.into() };
-        let probes = self.with_vectors(&self.table, self.find_all(words.iter().map(slice::from_ref)), probe)?;
+        let probes = self.with_terms(words.iter().map(slice::from_ref), |terms| terms[0].probe())?;
         self.rank(&self.table, probes, top)
     }
 
     /// For each `[a, b, c]`, the `top` other words that best end "a is to b as c is to …": those nearest to
     /// `b − a + c`, with each of the three at length one.
     pub fn analogies<S: AsRef<str> + Sync>(&self, terms: &[[S; 3]], top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
-        let probe = |_, ids: &[WordId], vectors: &[&[f32]]| Probe::analogy([0, 1, 2].map(|at| (ids[at], vectors[at])));
-        let probes = self.with_vectors(&self.table, self.find_all(terms.iter().map(|terms| &terms[..])), probe)?;
+        let probe = |terms: &[Term]| Probe {
+            exclude: terms.iter().flat_map(|term| term.ids).copied().collect(),
+            ..Probe::analogy([0, 1, 2].map(|at| (terms[at].ids[0], &*terms[at].vector)))
+        };
+        let probes = self.with_terms(terms.iter().map(|terms| &terms[..]), probe)?;
         self.rank(&self.table, probes, top)
     }
 
     /// The cosine of each pair of words.
     pub fn cosines<S: AsRef<str> + Sync>(&self, pairs: &[[S; 2]]) -> Result<Vec<Answer<f64>>> {
-        let pairs = self.find_all(pairs.iter().map(|pair| &pair[..]));
-        self.with_vectors(&self.table, pairs, |_, _, vectors| vector::cosine(vectors[0], vectors[1]))
+        self.with_terms(pairs.iter().map(|pair| &pair[..]), |terms| vector::cosine(&terms[0].vector, &terms[1].vector))
     }
 
     /// The cosine of each of `words` with each.
@@ -64,25 +66,24 @@ impl Lexicon {
                 "a matrix takes at most {most} words, not {asked}; export the vectors"
             )));
         }
-        let mut ids = Vec::new();
+        let mut vectors = Vec::new();
         let mut missing = Vec::new();
         let mut places = Vec::new();
-        for found in self.find_all(words.iter().map(slice::from_ref)) {
-            places.push(found.is_ok().then_some(ids.len()));
+        for found in self.with_terms(words.iter().map(slice::from_ref), |terms| terms[0].vector.to_vec())? {
+            places.push(found.is_ok().then_some(vectors.len()));
             match found {
-                Ok(found) => ids.extend(found),
+                Ok(vector) => vectors.push(vector),
                 Err(absent) => missing.extend(absent),
             }
         }
-        let vectors = self.gather(&self.table, &ids)?;
-        let norms: Vec<f64> = vectors.rows().map(vector::norm).collect();
-        let mut triangle: Vec<Vec<f32>> = (1..=ids.len()).map(|len| vec![0.0; len]).collect();
+        let norms: Vec<f64> = vectors.iter().map(|row| vector::norm(row)).collect();
+        let mut triangle: Vec<Vec<f32>> = (1..=vectors.len()).map(|len| vec![0.0; len]).collect();
         triangle.par_chunks_mut(BAND).enumerate().with_max_len(1).for_each(|(band, rows)| {
             for column in 0..band * BAND + rows.len() {
                 for (row, cosines) in (band * BAND..).zip(rows.iter_mut()) {
                     let lengths = norms[row] * norms[column];
                     if column <= row && lengths > 0.0 {
-                        cosines[column] = (vector::dot(vectors.row(row), vectors.row(column)) / lengths) as f32;
+                        cosines[column] = (vector::dot(&vectors[row], &vectors[column]) / lengths) as f32;
                     }
                 }
             }

@@ -67,7 +67,8 @@ impl Column {
         self.headings[0]
     }
 
-    fn goes_by(&self, heading: &str) -> bool {
+    /// Whether `heading` is one of its headings.
+    pub fn goes_by(&self, heading: &str) -> bool {
         self.headings.iter().any(|known| same_heading(known, heading))
     }
 }

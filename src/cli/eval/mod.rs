@@ -3,6 +3,7 @@
 mod all;
 mod analogy;
 mod cells;
+mod choice;
 mod exemplars;
 mod order;
 mod pairs;
@@ -25,6 +26,7 @@ pub enum Command {
     Sentence(sentence::Args),
     Similarity(similarity::Args),
     Analogy(analogy::Args),
+    Choice(choice::Args),
 }
 
 impl Command {
@@ -38,6 +40,7 @@ impl Command {
             Self::Sentence(args) => args.run(),
             Self::Similarity(args) => args.run(),
             Self::Analogy(args) => args.run(),
+            Self::Choice(args) => args.run(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The arguments that questions share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::answers::{Answers, Reply, report};
 use crate::archive::{Level, LevelNumber};
@@ -28,16 +28,76 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// Whether no question was given.
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty() && self.file.is_none()
+    }
+
     pub fn questions<Q: Question>(&self) -> Result<Questions<Q>> {
+        self.read(Questions::read, Questions::new)
+    }
+
+    /// The questions that `from_file` or `from_words` makes.
+    pub fn read<Q>(
+        &self,
+        from_file: fn(&Path, &[String]) -> Result<Questions<Q>>,
+        from_words: fn(&[String]) -> Result<Questions<Q>>,
+    ) -> Result<Questions<Q>> {
         let questions = match &self.file {
-            Some(file) => Questions::read(file, &self.columns.chosen)?,
-            None => Questions::new(&self.words)?,
+            Some(file) => from_file(file, &self.columns.chosen)?,
+            None => from_words(&self.words)?,
         };
         if let Some(account) = &questions.account {
             eprintln!("{account}");
         }
         Ok(questions)
     }
+
+    /// Has each of the `levels` `answer` the questions, and then `print`s the answers.
+    pub fn ask<Q: Question, T>(
+        &self,
+        levels: Vec<Level>,
+        questions: Questions<Q>,
+        answer: impl Fn(Lexicon, &[Q]) -> Result<Vec<Answer<T>>>,
+        print: impl FnOnce(Answers<Q, T>, Form) -> Result<()>,
+    ) -> Result<()> {
+        let mut answers = Answers { questions, levels: Vec::new() };
+        for level in levels {
+            let outcomes = answers.questions.ask(|questions| answer(Lexicon::new(level.clone()), questions))?;
+            answers.levels.push((Lexicon::new(level), outcomes));
+        }
+        let mut reasons = Vec::new();
+        for Reply { row, outcome, .. } in answers.replies() {
+            match outcome {
+                Err(unanswered) if !unanswered.missing.is_empty() => {
+                    reasons.extend(unanswered.missing.iter().map(ToString::to_string));
+                }
+                Err(unanswered) if unanswered.is_fault() => reasons.push(match &self.file {
+                    Some(file) => Error::line(file, row.line, &unanswered.reason).to_string(),
+                    None => unanswered.reason.clone(),
+                }),
+                _ => {}
+            }
+        }
+        let is_fatal = self.strict || answers.replies().all(|reply| reply.outcome.is_err());
+        print(answers, self.form)?;
+        report(reasons, is_fatal)
+    }
+}
+
+/// Makes the words of a [`Batch`] optional.
+pub fn optional(words: clap::Arg) -> clap::Arg {
+    words.required_unless_present(clap::builder::Resettable::Reset)
+}
+
+/// The level in a file, or the trained levels of a run. There is at least one.
+pub fn levels_at(path: &Path) -> Result<Vec<Level>> {
+    let mut levels = Run::levels_at(path)?;
+    if levels.len() > 1 {
+        // Beside trained levels, the random vectors say nothing.
+        levels.retain(|level| level.header.settings.level != LevelNumber(0));
+    }
+    Ok(levels)
 }
 
 /// The levels to ask, and the questions.
@@ -45,49 +105,20 @@ impl Batch {
 pub struct Asking {
     /// A level, or a run's folder for its trained levels side by side
     #[arg(value_name = "LEVEL.h5|RUN")]
-    path: PathBuf,
+    pub path: PathBuf,
     #[command(flatten)]
-    batch: Batch,
+    pub batch: Batch,
 }
 
 impl Asking {
-    fn levels(&self) -> Result<Vec<Level>> {
-        let mut levels = Run::levels_at(&self.path)?;
-        if levels.len() > 1 {
-            // Beside trained levels, the random vectors say nothing.
-            levels.retain(|level| level.header.settings.level != LevelNumber(0));
-        }
-        Ok(levels)
-    }
-
-    /// Has each level `answer` the questions, and then `print`s the answers.
+    /// As [`Batch::ask`], with the usual questions.
     pub fn run<Q: Question, T>(
         &self,
         answer: impl Fn(Lexicon, &[Q]) -> Result<Vec<Answer<T>>>,
-        print: fn(&Answers<Q, T>, Form) -> Result<()>,
+        print: impl FnOnce(Answers<Q, T>, Form) -> Result<()>,
     ) -> Result<()> {
-        let mut answers = Answers { questions: self.batch.questions()?, levels: Vec::new() };
-        for level in self.levels()? {
-            let number = level.header.settings.level;
-            let outcomes = answers.questions.ask(|questions| answer(Lexicon::new(level), questions))?;
-            answers.levels.push((number, outcomes));
-        }
-        print(&answers, self.batch.form)?;
-
-        let mut reasons = Vec::new();
-        for Reply { row, outcome, .. } in answers.replies() {
-            match outcome {
-                Ok(_) => {}
-                Err(unanswered) if !unanswered.missing.is_empty() => {
-                    reasons.extend(unanswered.missing.iter().map(ToString::to_string));
-                }
-                Err(unanswered) => reasons.push(match &self.batch.file {
-                    Some(file) => Error::line(file, row.line, &unanswered.reason).to_string(),
-                    None => unanswered.reason.clone(),
-                }),
-            }
-        }
-        report(reasons, self.batch.strict || answers.replies().all(|reply| reply.outcome.is_err()))
+        let questions = self.batch.questions()?;
+        self.batch.ask(levels_at(&self.path)?, questions, answer, print)
     }
 }
 

@@ -2,12 +2,16 @@
 
 mod answers;
 mod asking;
+mod compare;
+mod layouts;
 mod matrix;
+mod measures;
 
-use asking::{Asking, Ranking, Vectors};
+use asking::{Asking, Ranking, Vectors, levels_at};
+use layouts::Ranked;
 
 use crate::Result;
-use crate::query::{Answer, Lexicon, Match, Question, Side, Unknown};
+use crate::query::{Answer, Lexicon, Question, Questions, Side, Unknown};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -28,6 +32,22 @@ pub enum Command {
         #[command(flatten)]
         vectors: Vectors,
     },
+    /// Give the cosine of each response in a verbal fluency task with the one before it
+    #[command(
+        after_help = "Example:\n  hololex fluency run/level-1.h5 --file animals.csv --csv",
+        mut_arg("words", |words| words.help("One list of responses, in order")),
+        mut_arg("file", |file| file.help("Take them from a table with the columns participant, response and perhaps list"))
+    )]
+    Fluency {
+        #[command(flatten)]
+        asking: Asking,
+        #[command(flatten)]
+        vectors: Vectors,
+    },
+    /// Give the count, the vector's length and the density of words, or of the whole vocabulary
+    Measures(measures::Args),
+    /// List the words whose use differs most between two corpora
+    Compare(compare::Args),
     /// Write the cosine matrix of a word list, by default as CSV
     Matrix(matrix::Args),
     /// Complete "A is to B as C is to ..."
@@ -49,6 +69,9 @@ pub enum Command {
         /// Let a word that the level lacks stand as <unk>, as in training, rather than marking its sentence
         #[arg(long)]
         allow_unknown: bool,
+        /// What to rank the words by
+        #[arg(long, value_enum, default_value_t = By::Cosine)]
+        by: By,
     },
     /// List the words that come just before a word
     #[command(after_help = "Example:\n  hololex before run/level-1.h5 door")]
@@ -56,6 +79,14 @@ pub enum Command {
     /// List the words that come just after a word
     #[command(after_help = "Example:\n  hololex after run/level-1.h5 looked")]
     After(Listing),
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum By {
+    /// How typical the place is of the word
+    Cosine,
+    /// How often the word filled such a place
+    Frequency,
 }
 
 /// The arguments of a question whose answer is a ranked list.
@@ -78,11 +109,14 @@ pub struct Nearest {
 
 impl Listing {
     /// Prints each level's lists. `answer` gets the level, the questions and the length of a list.
-    fn run<Q: Question>(&self, answer: impl Fn(Lexicon, &[Q], usize) -> Result<Vec<Answer<Vec<Match>>>>) -> Result<()> {
+    fn run<Q: Question, R: Ranked>(
+        &self,
+        answer: impl Fn(Lexicon, &[Q], usize) -> Result<Vec<Answer<Vec<R>>>>,
+    ) -> Result<()> {
         let Ranking { top, min_count } = self.ranking;
         let answer =
             |lexicon: Lexicon, questions: &[Q]| answer(lexicon.with_min_count(min_count)?, questions, top as usize);
-        self.asking.run(answer, answers::lists)
+        self.asking.run(answer, layouts::lists)
     }
 }
 
@@ -90,24 +124,36 @@ impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Similar(Nearest { listing, vectors }) => {
-                listing.run::<String>(|lexicon, words, top| vectors.of(lexicon).similar(words, top))
+                listing.run::<String, _>(|lexicon, words, top| vectors.of(lexicon).similar(words, top))
             }
-            Self::Cosine { asking, vectors } => {
-                asking.run::<[String; 2], _>(|lexicon, pairs| vectors.of(lexicon).cosines(pairs), answers::cosines)
-            }
+            Self::Cosine { asking, vectors } => asking.run::<[String; 2], _>(
+                |lexicon, pairs| vectors.of(lexicon).cosines(pairs),
+                |answers, form| layouts::cosines(answers, form, ["word1", "word2"]),
+            ),
+            Self::Fluency { asking: Asking { path, batch }, vectors } => batch.ask(
+                levels_at(&path)?,
+                batch.read(Questions::read_responses, Questions::responses)?,
+                |lexicon, pairs| vectors.of(lexicon).cosines(pairs),
+                |answers, form| layouts::cosines(answers, form, ["previous", "response"]),
+            ),
+            Self::Measures(args) => args.run(),
+            Self::Compare(args) => args.run(),
             Self::Matrix(args) => args.run(),
             Self::Analogy(Nearest { listing, vectors }) => {
-                listing.run::<[String; 3]>(|lexicon, terms, top| vectors.of(lexicon).analogies(terms, top))
+                listing.run::<[String; 3], _>(|lexicon, terms, top| vectors.of(lexicon).analogies(terms, top))
             }
-            Self::Cloze { listing, allow_unknown } => {
+            Self::Cloze { listing, allow_unknown, by } => {
                 let unknown = if allow_unknown { Unknown::AsUnk } else { Unknown::Missing };
-                listing.run(|lexicon, sentences, top| lexicon.cloze(sentences, unknown, top))
+                match by {
+                    By::Cosine => listing.run(|lexicon, sentences, top| lexicon.cloze(sentences, unknown, top)),
+                    By::Frequency => listing.run(|lexicon, sentences, top| lexicon.fillers(sentences, unknown, top)),
+                }
             }
             Self::Before(listing) => {
-                listing.run::<String>(|lexicon, words, top| lexicon.beside(words, Side::Before, top))
+                listing.run::<String, _>(|lexicon, words, top| lexicon.beside(words, Side::Before, top))
             }
             Self::After(listing) => {
-                listing.run::<String>(|lexicon, words, top| lexicon.beside(words, Side::After, top))
+                listing.run::<String, _>(|lexicon, words, top| lexicon.beside(words, Side::After, top))
             }
         }
     }

@@ -63,7 +63,7 @@ fn a_missing_word_keeps_its_row_and_is_named_with_near_spellings() {
     assert_mentions(&scratch.run("similar run/level-1.h5 -f words.csv"), &["(missing: wlaked)"]);
     assert_mentions(
         &scratch.run("similar run/level-1.h5 -f words.csv --csv"),
-        &["\nwlaked,1,,,,wlaked,\"not in the vocabulary\",2\n"],
+        &["\nwlaked,1,,,,wlaked,\"not in the vocabulary\",,2\n"],
     );
     assert_mentions(&scratch.fail("similar run/level-1.h5 -f words.csv --strict"), &["wlaked"]);
 }
@@ -76,12 +76,15 @@ fn pairs_and_the_matrix_give_the_cosines() {
     let answers = scratch.json("cosine run/level-1.h5 --file pairs.csv");
     assert_eq!([&answers[0]["query"], &answers[0]["other"]], [&json!(["walked", "=x"]), &json!({"rt": "512"})]);
     let typed = scratch.json("cosine run/level-1.h5 walked =x");
-    assert_eq!(typed, json!([{"query": ["walked", "=x"], "level": 1, "missing": [], "cosine": cosine}]));
+    assert_eq!(
+        typed,
+        json!([{"query": ["walked", "=x"], "counts": [9, 1], "level": 1, "missing": [], "cosine": cosine}])
+    );
     assert_eq!(answers[1]["cosine"], Value::Null);
     assert_eq!(
         scratch.run("cosine run/level-1.h5 --file pairs.csv --csv"),
         format!(
-            "word1,word2,level,cosine,missing,reason,rt\nwalked,'=x,1,{cosine},,,512\nthe,zebra,1,,zebra,\"not in the vocabulary\",498\n"
+            "word1,word2,level,cosine,missing,reason,phrases,count1,count2,rt\nwalked,'=x,1,{cosine},,,,9,1,512\nthe,zebra,1,,zebra,\"not in the vocabulary\",,50,,498\n"
         )
     );
     let cosine = cosine as f32;

@@ -47,21 +47,21 @@ fn every_row_keeps_its_place_and_its_other_columns() {
     let answered: Vec<bool> = rows.iter_mut().map(|row| row.remove(3).parse::<f64>().is_ok()).collect();
     assert_eq!(answered[1..], [true, true, false, false, false, false, true]);
     let expected = [
-        "word1|word2|level|missing|reason|Item|Condition|RT",
-        "doctor|NURSE|1|||1|related|512",
-        "bread|NURSE|1|||2|unrelated|560",
-        "ice cream|COLD|1|ice cream|not in the vocabulary|3|related|530",
-        "XXXX|NURSE|1|XXXX|not in the vocabulary|4|neutral|540",
-        "|NURSE|1||word1 is empty|5|neutral|545",
-        "cat|FLIRP|1|FLIRP|not in the vocabulary|6|nonword|700",
-        "true|FALSE|1|||7|related|500",
+        "word1|word2|level|missing|reason|phrases|count1|count2|Item|Condition|RT",
+        "doctor|NURSE|1||||1|1|1|related|512",
+        "bread|NURSE|1||||1|1|2|unrelated|560",
+        "ice cream|COLD|1|ice cream|not in the vocabulary|||1|3|related|530",
+        "XXXX|NURSE|1|XXXX|not in the vocabulary|||1|4|neutral|540",
+        "|NURSE|1||word1 is empty|||1|5|neutral|545",
+        "cat|FLIRP|1|FLIRP|not in the vocabulary||1||6|nonword|700",
+        "true|FALSE|1||||1|1|7|related|500",
     ];
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row.join("|"))), expected);
 
     let csv = scratch.run("cosine L -f priming.csv --csv");
     assert_mentions(
         &csv,
-        &["\n'true,'FALSE,1,", ",7,related,500\n", "\n,NURSE,1,,,\"word1 is empty\",5,neutral,545\n"],
+        &["\n'true,'FALSE,1,", ",7,related,500\n", "\n,NURSE,1,,,\"word1 is empty\",,,1,5,neutral,545\n"],
     );
     assert_mentions(&scratch.run("cosine L -f priming.csv"), &["Condition", "(word1 is empty)", "545"]);
     let empty = &scratch.json("cosine L -f priming.csv")[4];
