@@ -1,18 +1,18 @@
 //! Reads the file that lists a fixed vocabulary.
 
-use std::io::Read;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
 use super::{ListUse, PrepareOptions};
-use crate::error::{At, Error, Result, Setting};
+use crate::Result;
 use crate::table::{Column, Table};
 use crate::text;
 
 /// The words of a fixed vocabulary, as `options` would find them in text.
 pub fn listed_words(path: &Path, options: &PrepareOptions) -> Result<(Vec<String>, ListUse)> {
-    let table = Table::parse(path, &decode(path, options)?, &Column::WORD_LIST, &[])?;
+    // The list is in the encoding of the text.
+    let table = Table::parse(path, &text::read_in(path, options.read.encoding)?, &Column::WORD_LIST, &[])?;
     let mut words = FxHashSet::default();
     let mut used = ListUse::default();
     for entry in table.rows.iter().map(|row| &row.cells[0]).filter(|entry| !entry.is_empty()) {
@@ -23,16 +23,4 @@ pub fn listed_words(path: &Path, options: &PrepareOptions) -> Result<(Vec<String
         }
     }
     Ok((words.into_iter().collect(), ListUse { input: table.account, ..used }))
-}
-
-/// The list is in the encoding of the text.
-fn decode(path: &Path, options: &PrepareOptions) -> Result<String> {
-    let mut bytes = Vec::new();
-    text::open(path.to_owned())?.read_to_end(&mut bytes).at(path)?;
-    match options.read.encoding.decode(&bytes) {
-        (text, _, false) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
-        (_, encoding, true) => {
-            Err(Error::file(path, format!("not valid {}; give {}", encoding.name(), Setting("encoding"))))
-        }
-    }
 }

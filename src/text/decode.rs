@@ -109,6 +109,11 @@ pub(super) fn read_small(path: &Path, encoding: &'static Encoding, remedy: Remed
     Ok(text)
 }
 
+/// As [`read_to_string`], in an `encoding` that the user has named.
+pub(crate) fn read_in(path: &Path, encoding: &'static Encoding) -> Result<String> {
+    read_small(path, encoding, Remedy::NameTheEncoding)
+}
+
 /// The text of a file of up to 256 MiB: unpacked, in UTF-8 or as its byte-order mark says, with LF line ends.
 pub fn read_to_string(path: impl AsRef<Path>) -> Result<String> {
     read_small(path.as_ref(), UTF_8, Remedy::SaveAsUtf8)

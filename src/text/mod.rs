@@ -20,13 +20,12 @@ mod plain;
 mod prose;
 mod rules;
 mod source;
-pub mod table;
 mod walk;
 
 pub use bytes::open;
 pub(crate) use bytes::peek;
-pub(crate) use decode::count_lines;
 pub use decode::read_to_string;
+pub(crate) use decode::{count_lines, read_in};
 pub use encoding_rs::Encoding;
 pub use formats::Record;
 pub use indexed::read_word_list;

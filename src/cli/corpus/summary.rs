@@ -66,6 +66,7 @@ fn describe_words(lines: &mut Lines, summary: &Summary) {
         None => lines.add("words", format!("{words}{with}, of which {unseen_words} are listed but never occur")),
     }
     if let Some(list) = &summary.vocabulary_list {
+        lines.add("", list.input.to_string());
         if list.repeated > 0 {
             lines.add("", format!("{} of the list's {} entries repeat a word", list.repeated, list.entries));
         }
