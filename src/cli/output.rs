@@ -111,7 +111,8 @@ fn to_json(cell: Cell) -> Value {
     }
 }
 
-fn for_people(cell: Cell) -> String {
+/// A cell as an aligned table shows it.
+pub fn for_people(cell: Cell) -> String {
     match cell {
         Cell::Text(text) | Cell::Carried(text) => text.into(),
         Cell::Count(count) => count.to_string(),

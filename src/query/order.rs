@@ -82,19 +82,14 @@ impl Lexicon {
     /// For each sentence, the `top` words whose uses are most like its blank. See also [`Lexicon::fillers`].
     ///
     /// ```
+    /// use hololex::corpus::Corpus;
     /// use hololex::query::{Lexicon, Side, Unknown};
+    /// use hololex::train::{Control, Request, train};
     ///
-    /// # let folder = tempfile::tempdir()?;
-    /// # std::env::set_current_dir(&folder)?;
-    /// # std::fs::write("text.txt", "Eagles soar over trees. Dishes are over plates. Squirrels live in trees.")?;
-    /// # use hololex::{cluster::Cluster, corpus, train};
-    /// # corpus::prepare(&["text.txt".into()], "text.corpus".as_ref(), &Default::default())?;
-    /// # let request = train::Request { levels: Some(1), ..Default::default() };
-    /// # let job = train::Job::new(corpus::Corpus::open("text.corpus")?, &request)?;
-    /// # train::Folder::claim("run".as_ref())?.adopt(&job, false)?;
-    /// # job.run("run".as_ref(), &Cluster::alone(), &Default::default())?;
-    /// // A level trained on three sentences: "Eagles soar over trees", "Squirrels live in trees" and one more.
-    /// let lexicon = Lexicon::new(hololex::archive::Level::open("run/level-1.h5")?);
+    /// let sentences = [["eagles", "soar", "over", "trees"], ["squirrels", "live", "in", "trees"]];
+    /// let corpus = Corpus::from_tokens(sentences, &Default::default())?;
+    /// let run = train(corpus, &Request { levels: Some(1), ..Request::default() }, &Control::default())?;
+    /// let lexicon = Lexicon::new(run.level(1)?.clone());
     /// let fillers = lexicon.cloze(&["Eagles _ over trees.".parse()?], Unknown::Missing, 5)?;
     /// assert_eq!(fillers[0].as_ref().unwrap()[0].word, "soar");
     ///

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 pub struct CosineMatrix {
     /// The words of the list that the level lacks.
     pub missing: Vec<Missing>,
+    /// The entries of the list that were taken as [phrases](Lexicon::phrase).
+    pub phrases: Vec<String>,
     /// For each word of the list, its row in `triangle`.
     places: Vec<Option<usize>>,
     /// Row `i` holds the cosines with rows 0 to `i`.
@@ -88,7 +90,9 @@ impl Lexicon {
                 }
             }
         });
-        Ok(CosineMatrix { missing, places, triangle })
+        let phrases =
+            words.iter().map(S::as_ref).filter(|text| self.phrase(text).is_some()).map(String::from).collect();
+        Ok(CosineMatrix { missing, phrases, places, triangle })
     }
 }
 

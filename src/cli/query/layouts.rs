@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::answers::{Answers, Reply, level_of, mark, query_text};
 use crate::Result;
-use crate::cli::output::Form;
+use crate::cli::output::{Form, for_people};
 use crate::query::{Filler, Match, Question};
 use crate::table::Cell;
 
@@ -136,7 +136,7 @@ pub fn fields<T: Serialize>(answers: Answers<String, T>, form: Form, fields: &[&
     let line = |reply: &Reply<Vec<Value>>| {
         let mut line = vec![query_text(&reply.shown()), level_of(reply.lexicon).to_string()];
         match reply.outcome {
-            Ok(values) => line.extend(values.iter().map(for_people)),
+            Ok(values) => line.extend(values.iter().map(cell).map(for_people)),
             Err(unanswered) => line.push(mark(unanswered)),
         }
         line.resize(headings.len(), String::new());
@@ -150,12 +150,4 @@ pub fn fields<T: Serialize>(answers: Answers<String, T>, form: Form, fields: &[&
 fn cell(value: &Value) -> Cell<'_> {
     let number = value.as_u64().map(Cell::Count).or(value.as_f64().map(Cell::Number));
     number.or(value.as_str().map(Cell::Text)).unwrap_or(Cell::Empty)
-}
-
-fn for_people(value: &Value) -> String {
-    match value.as_f64() {
-        Some(number) if value.is_f64() => format!("{number:.4}"),
-        Some(_) => value.to_string(),
-        None => value.as_str().unwrap_or_default().into(),
-    }
 }

@@ -53,13 +53,20 @@ fn write_json(out: &mut dyn Write, words: &[String], matrix: &CosineMatrix, inpu
     struct Document<'a> {
         words: &'a [String],
         missing: &'a [Missing],
+        phrases: &'a [String],
         #[serde(skip_serializing_if = "Option::is_none")]
         input: Option<&'a Account>,
         cosines: Vec<Vec<f32>>,
     }
     // JSON has no NaN, and writes it as null.
     let row = |row| (0..words.len()).map(|column| matrix.get(row, column).unwrap_or(f32::NAN)).collect();
-    let document = Document { words, missing: &matrix.missing, input, cosines: (0..words.len()).map(row).collect() };
+    let document = Document {
+        words,
+        missing: &matrix.missing,
+        phrases: &matrix.phrases,
+        input,
+        cosines: (0..words.len()).map(row).collect(),
+    };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
 }
@@ -70,7 +77,11 @@ impl Args {
         let destination = check_output(self.output.as_deref().unwrap_or("-".as_ref()), inputs, self.overwrite)?;
         let questions = self.batch.questions::<String>()?;
         let words: Vec<String> = questions.rows.iter().map(|row| row.cells.concat()).collect();
-        let matrix = self.vectors.of(Lexicon::new(Level::open(&self.level)?)).matrix(&words)?;
+        let lexicon = self.vectors.of(Lexicon::new(Level::open(&self.level)?));
+        let matrix = lexicon.matrix(&words)?;
+        for phrase in &matrix.phrases {
+            eprintln!("{phrase:?} is taken as the sum of its words");
+        }
         let reasons = matrix.missing.iter().map(ToString::to_string).collect();
         report(reasons, self.batch.strict || matrix.missing.len() == words.len())?;
         let form = self.batch.form;

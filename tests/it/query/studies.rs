@@ -74,6 +74,7 @@ fn a_phrase_is_the_sum_of_unit_vectors_and_is_marked() {
 
     let nearest = numpy(&scratch, "-np.sort(-np.delete(u @ phrase, [1, 2]))[:2]");
     assert_close(&scratch.json("similar l.h5 w1-w2 -n 2")[0]["words"], "cosine", &nearest);
+    assert_eq!(scratch.json("matrix l.h5 w1-w2 w3")["phrases"], json!(["w1-w2"]));
     let measures = scratch.json("measures l.h5 w1-w2 -n 1");
     assert_close(&measures, "density", &nearest[..1]);
     assert_close(&measures, "length", &[]);
