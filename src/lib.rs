@@ -2,9 +2,9 @@
 //!
 //! | to | start at |
 //! |---|---|
-//! | make a corpus from text | [`corpus::prepare`] |
-//! | train levels | [`train`] |
-//! | read a level's vectors | [`archive::Level`] |
+//! | make a corpus from files, or from values | [`corpus::prepare`], [`corpus::Corpus::from_tokens`] |
+//! | train levels, in a folder or in memory | [`train::train`] |
+//! | open a run, or a level's vectors | [`run::Run`], [`archive::Level`] |
 //! | ask for neighbours, cosines, analogies or cloze | [`query::Lexicon`] |
 //! | move vectors in and out | [`archive::foreign`] |
 //! | make one level from several | [`combine::combine`] |

@@ -58,7 +58,14 @@ impl Contents {
     pub fn clashes_with(&self, identity: &Identity, levels: &[LevelNumber], overwrite: bool) -> Result<bool> {
         let clash = self.identities.iter().find_map(|found| found.differences(identity));
         if let Some(clash) = clash.as_ref().filter(|_| !overwrite) {
-            let advice = format!("choose another folder, or replace that run with {}", Setting("overwrite"));
+            let mut advice = format!("choose another folder, or replace that run with {}", Setting("overwrite"));
+            if self.identities.iter().any(|found| !found.has_corpus_of(identity)) {
+                advice += ". Other options, or another version of hololex, may make another corpus of the same text: \
+                           to go on with that run, train on the corpus file that it began with";
+                if self.layout.corpus().exists() {
+                    advice += &format!(", {}", self.layout.corpus().display());
+                }
+            }
             return Err(Error::file(
                 self.layout.folder(),
                 format!("this folder holds another run ({clash}); {advice}"),

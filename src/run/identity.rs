@@ -15,7 +15,7 @@ const OF_ONE_LEVEL: [&str; 4] = ["level", "below_digest", "context_centred", "pr
 
 /// What makes a run the run that it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Identity(Map<String, Value>);
+pub(crate) struct Identity(Map<String, Value>);
 
 impl Identity {
     /// That of the run which a level with these `settings` belongs to.
@@ -36,6 +36,11 @@ impl Identity {
         }
         let damaged = |cause| Error::file(&path, format!("it is damaged ({cause}); remove it and run again"));
         serde_json::from_slice(&fs::read(&path).at(&path)?).map(Some).map_err(damaged)
+    }
+
+    /// Whether both runs read the same corpus.
+    pub fn has_corpus_of(&self, other: &Self) -> bool {
+        self.0.get("corpus_digest") == other.0.get("corpus_digest")
     }
 
     /// How this, "there", differs from `asked`, "here", if it does.

@@ -65,6 +65,8 @@ pub struct Pipeline {
     pub runs: Vec<(Member, Forecast)>,
     /// Whether the levels of a run must be trained in one job.
     pub levels_learn_together: bool,
+    /// Whether the runs keep snapshots, which are evaluated with them, on their common items.
+    pub has_snapshots: bool,
 }
 
 impl Pipeline {
@@ -79,7 +81,7 @@ impl Pipeline {
                 jobs.push(BatchJob { after: latest, ..self.train_job(part.clone(), site, launcher)? });
                 latest = vec![jobs.len() - 1];
             }
-            for index in part {
+            for index in part.filter(|&index| !self.has_snapshots || index + 1 == self.levels().len()) {
                 jobs.push(BatchJob { after: latest.clone(), ..self.evaluate_job(index, site) });
                 evaluations.push(jobs.len() - 1);
             }
@@ -151,7 +153,7 @@ impl Pipeline {
         Ok(BatchJob { launcher: Some(launcher.clone()), is_array: self.sweep != Sweep::None, ..job })
     }
 
-    /// The job that evaluates the level at `index`.
+    /// The job that evaluates the level at `index`, or all of a run that has snapshots.
     fn evaluate_job(&self, index: usize, site: &Site) -> BatchJob {
         let commands = self.runs.iter().map(|(member, forecast)| {
             let mut command = vec!["eval".into(), "all".into(), option("corpus", &self.corpus)];
@@ -161,7 +163,8 @@ impl Pipeline {
             if let Sweep::Ngrams(_) = self.sweep {
                 command.push(option("only", "order"));
             }
-            command.extend(["--".into(), Layout::new(&member.folder).level(forecast.levels[index]).into()]);
+            let level = Layout::new(&member.folder).level(forecast.levels[index]);
+            command.extend(["--".into(), if self.has_snapshots { member.folder.clone() } else { level }.into()]);
             command
         });
         let name = format!("evaluate-{}", self.levels()[index]);

@@ -103,7 +103,8 @@ mod tests {
     fn shards_cover_the_pending_blocks_once_at_equal_cost() {
         let mut stream = stream(0, "test", "shards");
         for _ in 0..200 {
-            let (blocks, ranks) = (below(&mut stream, 60), 1 + below(&mut stream, 9));
+            let blocks = below(&mut stream, 60);
+            let ranks = 1 + below(&mut stream, 9);
             let costs: Vec<i64> = (0..blocks).map(|_| 1 + below(&mut stream, 100) as i64).collect();
             let done: Vec<u8> = (0..blocks).map(|_| u8::from(below(&mut stream, 4) == 0)).collect();
             let shards: Vec<_> = (0..ranks).map(|rank| shard(&costs, &done, rank, ranks)).collect();

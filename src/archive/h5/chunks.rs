@@ -31,13 +31,15 @@ fn fletcher32(bytes: &[u8]) -> [u8; SUM] {
     const STEPS: usize = 256;
     // Positive sums stay positive: HDF5 writes 0 only for a chunk of zeros.
     let reduce = |sum: u64| if sum == 0 { 0 } else { (sum - 1) % 65_535 + 1 };
-    let (mut first, mut second) = (0, 0);
+    let mut first = 0;
+    let mut second = 0;
     let (steps, rest) = bytes.as_chunks::<{ 2 * LANES }>();
     for steps in steps.chunks(STEPS) {
         let (firsts, seconds) = vectorized(
             #[inline(always)]
             || {
-                let (mut firsts, mut seconds) = ([0u32; LANES], [0u32; LANES]);
+                let mut firsts = [0u32; LANES];
+                let mut seconds = [0u32; LANES];
                 for step in steps {
                     for (lane, word) in step.as_chunks().0.iter().enumerate() {
                         firsts[lane] += u32::from(u16::from_le_bytes(*word));
@@ -52,7 +54,8 @@ fn fletcher32(bytes: &[u8]) -> [u8; SUM] {
             first += u64::from(firsts[lane]);
             second += LANES as u64 * u64::from(seconds[lane]) - lane as u64 * u64::from(firsts[lane]);
         }
-        (first, second) = (reduce(first), reduce(second));
+        first = reduce(first);
+        second = reduce(second);
     }
     for word in rest.chunks(2) {
         first += u64::from(u16::from_le_bytes([word[0], word.get(1).copied().unwrap_or(0)]));
@@ -64,7 +67,8 @@ fn fletcher32(bytes: &[u8]) -> [u8; SUM] {
 
 /// Fills a new checksummed `dataset`, whose chunks are `chunk_rows` whole rows of `row_bytes` each.
 pub fn write(dataset: &Dataset, chunk_rows: usize, row_bytes: usize, bytes: &[u8]) -> hdf5::Result<()> {
-    let (mut offset, mut stored) = (vec![0; dataset.ndim()], Vec::new());
+    let mut offset = vec![0; dataset.ndim()];
+    let mut stored = Vec::new();
     for chunk in bytes.chunks(chunk_rows * row_bytes) {
         stored.clear();
         stored.extend_from_slice(chunk);
@@ -103,21 +107,27 @@ impl<T: H5Type + Pod> RowReader<T> {
             out.copy_from_slice(&rows.into_raw_vec_and_offset().0);
             return Ok(());
         };
-        let (mut start, mut skip) = (first - first % chunk_rows, first % chunk_rows * self.width);
+        let mut start = first - first % chunk_rows;
+        let mut skip = first % chunk_rows * self.width;
         while !out.is_empty() {
             let (part, rest) = out.split_at_mut(out.len().min(chunk_rows * self.width - skip));
             let chunk = self.chunk(start, chunk_rows * self.width * size_of::<T>())?;
             let part: &mut [u8] = bytemuck::cast_slice_mut(part);
             part.copy_from_slice(&chunk[skip * size_of::<T>()..][..part.len()]);
-            (out, start, skip) = (rest, start + chunk_rows, 0);
+            out = rest;
+            start += chunk_rows;
+            skip = 0;
         }
         Ok(())
     }
 
     /// The `len` checked bytes of the chunk that starts at `row`.
     fn chunk(&self, row: usize, len: usize) -> hdf5::Result<Vec<u8>> {
-        let (id, offset) = (self.dataset.id(), [row as u64, 0]);
-        let (mut stored, mut size, mut skipped_filters) = (Vec::<u8>::with_capacity(len + SUM), 0, 0);
+        let id = self.dataset.id();
+        let offset = [row as u64, 0];
+        let mut stored = Vec::<u8>::with_capacity(len + SUM);
+        let mut size = 0;
+        let mut skipped_filters = 0;
         // SAFETY: the array has two dimensions, and the chunk is read only if it exactly fills the reserved bytes.
         sync(|| unsafe {
             h5check(H5Dget_chunk_storage_size(id, offset.as_ptr(), &mut size))?;

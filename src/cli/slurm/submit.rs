@@ -110,10 +110,12 @@ impl Args {
         let options = self.train.options_for_corpus();
         let mut runs = Vec::new();
         let mut levels_learn_together = false;
+        let mut has_snapshots = false;
         for member in members {
             let args = parse_train(&member.arguments(&[source.corpus()], &options))?;
             let request = args.request()?;
             levels_learn_together |= request.learns_levels_together();
+            has_snapshots |= !request.snapshots.is_empty();
             runs.push((member, source.forecast(&request, &training::control(&args))?));
         }
         log_needs(&runs, source.is_estimated());
@@ -125,6 +127,7 @@ impl Args {
             sweep: self.sweep.clone(),
             runs,
             levels_learn_together,
+            has_snapshots,
         })
     }
 }

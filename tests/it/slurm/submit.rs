@@ -46,8 +46,8 @@ fn each_evaluation_waits_for_its_own_level_and_the_report_for_all() {
 fn levels_that_learn_together_have_one_job_which_gets_every_option() {
     let scratch = setup("");
     let lines = succeed(&mut dry_run(&scratch, "a.txt -o run --dim 256 --levels 2 --online --snapshots 500,1000"));
-    let jobs = ["prepare", "train-2", "evaluate-0", "evaluate-1", "evaluate-2", "report"];
-    assert_eq!(values(&lines, "--job-name"), jobs);
+    assert_eq!(values(&lines, "--job-name"), ["prepare", "train-2", "evaluate-2", "report"]);
+    assert!(!lines.lines().nth(2).unwrap().contains("level-2.h5"), "the whole run is evaluated, with its snapshots");
     let training = lines.lines().nth(1).unwrap();
     assert_mentions(training, &["--levels=2", "--online", "--snapshots=500", "1000"]);
 }

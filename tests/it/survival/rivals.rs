@@ -45,7 +45,10 @@ fn more_levels_extend_a_run_but_other_changes_are_refused_by_name() {
     rig.scratch.run("train a.corpus -o run --dim 256 --levels 1");
     assert_mentions(&fail(&mut rig.train(1, "--seed 3 --window 4")), &["seed is 0 there and 3 here", "window is 5"]);
     rig.scratch.write("b.txt", text(499));
-    assert_mentions(&rig.scratch.fail("train b.txt -o run --dim 256"), &["the corpus is different"]);
+    assert_mentions(
+        &rig.scratch.fail("train b.txt -o run --dim 256"),
+        &["the corpus is different", "the corpus file that it began with"],
+    );
     assert_mentions(&rig.finish(1, ""), &["level 1: finished before", "level 2 of 2: training"]);
 }
 
