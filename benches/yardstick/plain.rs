@@ -9,6 +9,7 @@ use fftw::types::{Flag, c32};
 use hololex::algebra::simd::vectorized;
 use hololex::algebra::{Basis, Buffer, Matrix, Permutation};
 use hololex::corpus::WordId;
+use hololex::model::Block;
 
 /// The n-grams so far, as a spectrum.
 struct Chain {
@@ -30,7 +31,8 @@ impl Chain {
         self.inverse.c2r(&mut self.spectrum, &mut self.signal).expect("aligned as planned");
         self.before.apply(&self.signal, &mut self.moved);
         self.transform();
-        let (chain, scale) = (&mut *self.spectrum, 1.0 / self.moved.len() as f32);
+        let chain = &mut *self.spectrum;
+        let scale = 1.0 / self.moved.len() as f32;
         vectorized(
             #[inline(always)]
             || {
@@ -57,7 +59,8 @@ pub struct Plain {
 
 impl Plain {
     pub fn new(basis: &Basis, environment: &Matrix, window: usize) -> Self {
-        let (dim, bins) = (environment.width(), environment.width() / 2 + 1);
+        let dim = environment.width();
+        let bins = dim / 2 + 1;
         let mut chain = Chain {
             spectrum: AlignedVec::new(bins),
             signal: AlignedVec::new(dim),
@@ -78,7 +81,11 @@ impl Plain {
         Self { chain, window, spectra, sums, pitch }
     }
 
-    pub fn learn(&mut self, sentence: &[WordId]) {
+    pub fn learn(&mut self, block: &Block) {
+        block.sentences().for_each(|sentence| self.learn_sentence(sentence.words));
+    }
+
+    fn learn_sentence(&mut self, sentence: &[WordId]) {
         let chain = &mut self.chain;
         let placeholder = &self.spectra[self.spectra.len() - self.pitch..][..chain.spectrum.len()];
         let spectrum = |word: &WordId| &self.spectra[word.index() * self.pitch..][..placeholder.len()];

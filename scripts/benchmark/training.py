@@ -67,7 +67,18 @@ def ratios(bench: Bench) -> None:
 
 
 def steps(bench: Bench) -> None:
-    print(shell(bench.cargo_bench("steps", '"$PWD/usual/x.corpus"')))
+    heading("model", "transforms a token", "ns a transform", "share of the peak")
+    for name, options in [
+        ("11-gram", "--window 5"),
+        ("5-gram", "--window 5 --max-n 5"),
+        ("21-gram", "--window 10"),
+        ("4-grams only", "--window 10 --min-n 4 --max-n 4"),
+        ("7-grams only", "--window 10 --min-n 7 --max-n 7"),
+        ("BEAGLE's order", "--window 6 --max-n 7"),
+    ]:
+        found = json.loads(shell(bench.cargo_bench("yardstick", f'"$PWD/usual/x.corpus" {options}')))
+        transforms, lanes = found["transforms_per_token"], found["lanes"]
+        row(name, f"{transforms:.1f}", f"{lanes['ns_per_transform']:.0f}", f"{lanes['share_of_peak']:.0%}")
 
 
 def scaling(bench: Bench) -> None:

@@ -19,9 +19,11 @@
 //! planner.emit(both.total, 0);
 //!
 //! let engine = Engine::new(Choice::Auto, &basis)?;
-//! let (mut worker, mut spectrum, mut bigram) = (engine.worker(), Vec::new(), vec![0.0; 256]);
+//! let mut worker = engine.worker();
+//! let mut spectrum = Vec::new();
 //! let sentences: [&[WordId]; 1] = [&[WordId(0), WordId(1)]];
 //! worker.run(&planner.finish(), &engine.spectra(&words), &sentences, &mut |_, _, total: &[f32]| spectrum = total.to_vec());
+//! let mut bigram = vec![0.0; 256];
 //! worker.inverse(&spectrum, &mut bigram);
 //!
 //! let expected = Convolver::new(basis.before()).bind(words.row(0), words.row(1));
@@ -201,7 +203,7 @@ impl Engine {
         let dim = basis.placeholder().len();
         let (name, backend) = match choice {
             Choice::Lanes if !lanes::fits(dim) => {
-                let (least, most) = (lanes::DIMS.start(), lanes::DIMS.end());
+                let (least, most) = lanes::DIMS.into_inner();
                 let rule = format!("a dimension that is a power of two from {least} to {most}");
                 let engine = Setting("engine");
                 return Err(Error::invalid(format!("{engine} lanes needs {rule}, not {dim}; use {engine} fftw")));

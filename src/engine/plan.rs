@@ -126,7 +126,8 @@ impl Plan {
 
     /// The size of the window of words in use: how far any step reaches back from the furthest word so far.
     pub fn span(&self) -> usize {
-        let (mut newest, mut span) = (0, 0);
+        let mut newest = 0;
+        let mut span = 0;
         for step in &self.steps {
             if let Factor::Word(position) = step.factor {
                 newest = position.max(newest);
@@ -214,7 +215,8 @@ impl Planner {
     /// The finished plan.
     pub fn finish(self) -> Plan {
         let uses = self.uses();
-        let (mut chains, mut totals) = (Registers::default(), Registers::default());
+        let mut chains = Registers::default();
+        let mut totals = Registers::default();
         // The chain register and the total register of each step.
         let mut held = vec![(0, 0); self.binds.len()];
         let mut steps = Vec::new();
@@ -228,11 +230,16 @@ impl Planner {
             });
             let plus = bind.plus.map(|Total(step)| {
                 let (uses, (_, register)) = earlier(step);
-                totals.free.extend((uses.total == Some(index)).then_some(register));
+                if uses.total == Some(index) {
+                    totals.free.push(register);
+                }
                 register
             });
             let total = (own.total.is_some() || emit.is_some()).then(|| totals.take());
-            totals.free.extend(total.filter(|_| own.total.is_none()));
+            // A total that is only emitted is done with after its own step.
+            if let (Some(register), None) = (total, own.total) {
+                totals.free.push(register);
+            }
             if let Input::Chain { register, last: true } = input {
                 chains.free.push(register);
             }

@@ -48,36 +48,41 @@ fn plan() -> Plan {
 }
 
 fn literal(basis: &Basis, [e0, e1, e2]: [Vec<f64>; 3]) -> Vec<f64> {
-    let (bind, phi) = (|left: &[f64], right: &[f64]| bind(basis.before(), left, right), wide(basis.placeholder()));
+    let bind = |left: &[f64], right: &[f64]| bind(basis.before(), left, right);
+    let phi = wide(basis.placeholder());
     let b = add(&bind(&e0, &e1), &e1);
     let c = bind(&b, &phi);
     let d = add(&add(&e0, &c), &bind(&c, &e2));
     add(&add(&bind(&d, &e0), &bind(&b, &e2)), &bind(&phi, &e1))
 }
 
-/// The results for a sentence of three words and for one of two, in the last lanes.
+/// The results for a sentence of three words and for one of two, in the last lane of a second batch.
 fn run(engine: &Engine, words: &Matrix) -> Vec<Vec<f32>> {
-    let (spectra, mut worker, mut results) = (engine.spectra(words), engine.worker(), Vec::new());
+    let spectra = engine.spectra(words);
+    let mut worker = engine.worker();
+    let mut results = Vec::new();
     let (long, short) = ([4, 0, 2].map(WordId), [1, 3].map(WordId));
     // Fill the scratch space with junk first.
     let junk = engine.spectra(&Matrix::from_fn(5, engine.dim(), |_, out| out.fill(f32::NAN)));
     worker.run(&plan(), &junk, &[&long], &mut |_, _, _: &[f32]| {});
     for sentence in [&long[..], &short] {
-        let mut sentences = vec![&[WordId(3); 3][..]; engine.lanes()];
-        sentences[engine.lanes() - 1] = sentence;
-        let (mut last, mut vector) = (Vec::new(), vec![0.0; engine.dim()]);
-        worker.run(&plan(), &spectra, &sentences, &mut |label, _, spectrum: &[f32]| {
+        let mut sentences = vec![&[WordId(3); 3][..]; 2 * engine.lanes() - 1];
+        sentences.push(sentence);
+        let mut totals = vec![Vec::new(); sentences.len()];
+        worker.run(&plan(), &spectra, &sentences, &mut |label, index: usize, spectrum: &[f32]| {
             assert_eq!(label, 7);
-            last = spectrum.to_vec();
+            totals[index] = spectrum.to_vec();
         });
-        worker.inverse(&last, &mut vector);
+        let mut vector = vec![0.0; engine.dim()];
+        worker.inverse(totals.last().unwrap(), &mut vector);
         results.push(vector);
     }
     results
 }
 
 fn check(choice: Choice, dim: usize) -> Vec<Vec<Vec<f32>>> {
-    let (basis, words) = (Basis::new(3, Dim::new(dim).unwrap()), words(dim));
+    let basis = Basis::new(3, Dim::new(dim).unwrap());
+    let words = words(dim);
     let row = |index| wide(words.row(index));
     let expected = [literal(&basis, [row(4), row(0), row(2)]), literal(&basis, [row(1), row(3), vec![0.0; dim]])];
     let on_each = simd::available().into_iter().map(|instructions| {
@@ -135,7 +140,8 @@ fn the_planner_shares_steps_and_drops_idle_ones() {
 fn unbinding_finds_each_side_again() {
     let basis = Basis::new(0, Dim::new(500).unwrap());
     let words = Matrix::from_fn(2, 500, |row, out| random::word_vector(0, &row.to_string(), out));
-    let (left, right, mut convolver) = (words.row(0), words.row(1), Convolver::new(basis.before()));
+    let (left, right) = (words.row(0), words.row(1));
+    let mut convolver = Convolver::new(basis.before());
     let trace = convolver.bind(left, right);
     assert!(error(&trace, &bind(basis.before(), &wide(left), &wide(right))) < 1e-6);
     assert!(crate::algebra::vector::cosine(&convolver.unbind_left(&trace, right), left) > 0.6);

@@ -32,11 +32,15 @@ pub struct Sentence<'a> {
 impl Block {
     /// The block of `targets` among `tokens`.
     pub fn new(tokens: &[Token], targets: Range<usize>) -> Self {
-        let all = tokens.split_inclusive(|token| token.ends_sentence()).scan(0, |end, sentence| {
-            *end += sentence.len();
-            Some(*end - sentence.len()..*end)
-        });
-        let sentences = all.filter(|sentence| sentence.end > targets.start && sentence.start < targets.end).collect();
+        let mut sentences = Vec::new();
+        let mut start = 0;
+        for sentence in tokens.split_inclusive(|token| token.ends_sentence()) {
+            let end = start + sentence.len();
+            if end > targets.start && start < targets.end {
+                sentences.push(start..end);
+            }
+            start = end;
+        }
         Self { words: tokens.iter().map(|token| token.word()).collect(), sentences, targets }
     }
 

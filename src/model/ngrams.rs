@@ -209,6 +209,12 @@ mod tests {
     }
 
     #[test]
+    fn short_ngrams_add_to_the_total_once_for_each_end() {
+        let plan = Ngrams::new(6, 2, 7, false).unwrap().plan(13, 6..7);
+        assert_eq!(plan.steps().iter().filter(|step| step.total.is_some()).count(), 7);
+    }
+
+    #[test]
     fn left_contexts_at_the_start_of_a_sentence_extend_one_another() {
         let plan = Ngrams::new(99, 2, 199, false).unwrap().plan(20, 0..20);
         assert_eq!(plan.transforms(), 18 + (1..20).sum::<usize>() - 1);
