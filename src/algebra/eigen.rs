@@ -4,6 +4,8 @@
 //! recorded. An eigenvector is an axis taken back through them, so only those that are asked for cost anything, and a
 //! panel of them shares each step.
 
+use std::hint::black_box;
+
 use rayon::prelude::*;
 
 use super::product::{PANEL, Panel, PanelRow};
@@ -90,13 +92,16 @@ impl Eigen {
             let reflection = &row[..len];
             let mut along = [0.0; PANEL];
             for (row, &factor) in panel.iter().zip(reflection) {
+                // Left to itself, the compiler takes many rows at once, and gathers their values one by one.
+                let factor = black_box(factor as f32);
                 for (along, value) in along.iter_mut().zip(&row.0) {
-                    *along += factor as f32 * value;
+                    *along += factor * value;
                 }
             }
             for (row, &factor) in panel.iter_mut().zip(reflection) {
+                let factor = black_box(factor as f32);
                 for (value, along) in row.0.iter_mut().zip(&along) {
-                    *value -= factor as f32 * along;
+                    *value -= factor * along;
                 }
             }
         }

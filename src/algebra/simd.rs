@@ -44,3 +44,18 @@ pub fn arch() -> Arch {
 pub fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
     arch().dispatch(kernel)
 }
+
+/// The bytes in a cache line.
+pub(crate) const LINE: usize = 64;
+
+/// Asks for the line at `address` to be in the L2 cache.
+#[inline(always)]
+pub(crate) fn prefetch(address: usize) {
+    // SAFETY: a prefetch is a hint that cannot fault, and is in the base instruction set.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(address));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}

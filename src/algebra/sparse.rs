@@ -47,6 +47,12 @@ impl IndexVector {
         &self.0
     }
 
+    /// The places of the non-zero values, a positive one beside each negative one.
+    pub fn pairs(&self) -> Vec<[u16; 2]> {
+        let with_sign = |wanted: i8| self.0.iter().filter(move |&&(_, sign)| sign == wanted).map(|&(place, _)| place);
+        with_sign(1).zip(with_sign(-1)).map(|(plus, minus)| [plus, minus]).collect()
+    }
+
     /// `P v`, given the inverse of `P`, which says where each value goes.
     pub fn permuted(&self, inverse: &Permutation) -> Self {
         Self(self.0.iter().map(|&(place, sign)| (inverse.indices()[usize::from(place)] as u16, sign)).collect())

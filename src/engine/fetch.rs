@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Batch, CACHED_WORDS, Factor, Form, Input, Plan, Sink};
 
-const LINE: usize = 64;
+use crate::algebra::simd::{LINE, prefetch};
 
 /// How many needs to fetch ahead. A sentence starts with several in a row, and more would crowd the L2 cache.
 const AHEAD: usize = 3;
@@ -93,17 +93,5 @@ impl Fetcher {
             prefetch(self.row.start);
             self.row.start += LINE;
         }
-    }
-}
-
-/// Asks for the line at `address` to be in the L2 cache.
-#[inline(always)]
-fn prefetch(address: usize) {
-    // SAFETY: a prefetch is a hint that cannot fault, and is in the base instruction set.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(address));
-        #[cfg(target_arch = "aarch64")]
-        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
 }

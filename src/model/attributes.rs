@@ -28,6 +28,8 @@ pub(crate) struct Attributes {
     #[serde(skip_serializing_if = "Option::is_none")]
     frequency_weight: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    distance_weight: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     spelling: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     encoding: Option<Encoding>,
@@ -56,6 +58,7 @@ impl Attributes {
             stop_words: None,
             context_centred: None,
             frequency_weight: None,
+            distance_weight: None,
             spelling: None,
             encoding: None,
             nonzeros: None,
@@ -75,6 +78,7 @@ impl Attributes {
                 self.encoding = Some(indexing.encoding);
                 self.nonzeros = Some(indexing.nonzeros);
                 self.frequency_weight = Some(indexing.frequency_weight);
+                self.distance_weight = (indexing.distance_weight > 0.0).then_some(indexing.distance_weight);
             }
             Model::Imported => {}
             Model::Combined(combination) => {
@@ -164,7 +168,8 @@ impl Attributes {
         let nonzeros = required(self.nonzeros, "nonzeros")?;
         let encoding = required(self.encoding, "encoding")?;
         let frequency_weight = required(self.frequency_weight, "frequency_weight")?;
-        Indexing::new(seed, dim, nonzeros, self.window, encoding, frequency_weight)
+        let indexing = Indexing::new(seed, dim, nonzeros, self.window, encoding, frequency_weight)?;
+        Ok(indexing.fading(self.distance_weight.unwrap_or(0.0)))
     }
 }
 

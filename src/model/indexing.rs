@@ -1,16 +1,27 @@
 //! Random indexing (Karlgren, sections 3 and 4): a token adds the sparse index vectors of its neighbours.
+//!
+//! The sums are a table of counts times the index vectors, and the counting comes first. A block's tokens are listed by
+//! word. For one word at a time, each neighbour's weights are added up, and its index vector is then added once. So the
+//! word's row of sums is fetched once for the block, and a frequent pair costs one addition in place of ten.
+
+mod concordance;
+mod packing;
+
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Learner, Reach, Source, Sums};
+use self::concordance::{Concordance, Occurrence};
+use self::packing::Packing;
+use super::{Learner, Reach, Source, Sums};
 use crate::Result;
 use crate::algebra::sparse::IndexSpace;
 use crate::algebra::{Dim, Matrix, Permutation};
-use crate::corpus::Vocabulary;
+use crate::corpus::{Vocabulary, WordId};
 
-/// Grid steps to one unweighted value.
-const STEPS: usize = 1 << 24;
+/// A weight is a whole number of steps, and there are two to this power in a weight of 1.
+const WEIGHT_BITS: u32 = 24;
 
 /// How a neighbour's position is marked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +45,7 @@ pub struct Indexing {
     pub(super) window: usize,
     pub(super) encoding: Encoding,
     pub(super) frequency_weight: f64,
+    pub(super) distance_weight: f64,
 }
 
 impl Indexing {
@@ -53,7 +65,13 @@ impl Indexing {
             window,
             encoding,
             frequency_weight,
+            distance_weight: 0.0,
         })
+    }
+
+    /// The same, but a neighbour's weight is multiplied by its distance to the power `−distance_weight`.
+    pub(super) fn fading(self, distance_weight: f64) -> Self {
+        Self { distance_weight, ..self }
     }
 
     /// How positions are marked.
@@ -77,79 +95,102 @@ impl Indexing {
     }
 
     pub(super) fn source(&self, vocabulary: &Vocabulary, weights: &[f32]) -> Neighbours {
-        let places = vocabulary.words().par_iter().flat_map_iter(|word| {
-            let (plus, minus): (Vec<_>, Vec<_>) =
-                self.space.vector(word).entries().iter().partition(|(_, sign)| *sign > 0);
-            plus.into_iter().zip(minus).map(|((plus, _), (minus, _)): ((u16, i8), (u16, i8))| [plus, minus])
-        });
-        let moves = |offset| match self.permutation(offset) {
-            Some(permutation) => permutation.inverse().indices().iter().map(|&place| place as u16).collect(),
-            None => (0..self.dim.get()).map(|place| place as u16).collect(),
+        let places = vocabulary.words().par_iter().flat_map_iter(|word| self.space.vector(word).pairs());
+        let window = self.window as isize;
+        let spans: Vec<RangeInclusive<isize>> = match self.encoding {
+            Encoding::Context => vec![-window..=window],
+            Encoding::Direction => vec![-window..=-1, 1..=window],
+            Encoding::Order => (-window..=window).filter(|&offset| offset != 0).map(|offset| offset..=offset).collect(),
         };
+        let span = |offsets: RangeInclusive<isize>| Span {
+            inverse: self.permutation(*offsets.start()).map(|permutation| permutation.inverse()),
+            offsets,
+        };
+        // Plain counts need no fraction, and so take far less room.
+        let weighted = self.frequency_weight > 0.0 || self.distance_weight > 0.0;
+        let weight_bits = if weighted { WEIGHT_BITS } else { 0 };
+        let steps = |weight: f64| (weight * f64::from(1 << weight_bits)).round() as u32;
+        let fade = |distance: usize| steps(libm::pow(distance as f64, -self.distance_weight));
+        let distance_steps: Vec<u32> = (1..=self.window).map(fade).collect();
+        let token_limit = 2 * distance_steps.iter().copied().map(u64::from).sum::<u64>();
         Neighbours {
+            packing: Packing::new(vocabulary.counts().iter().map(|count| count.saturating_mul(token_limit))),
+            token_limit,
+            weight_bits,
             settings: self.clone(),
             places: places.collect(),
-            steps: weights.iter().map(|weight| (weight * STEPS as f32).round() as i32).collect(),
-            moves: [-1, 1].map(|side| (1..=self.window as isize).map(|distance| moves(side * distance)).collect()),
+            word_steps: weights.iter().map(|&weight| steps(weight.into())).collect(),
+            distance_steps,
+            spans: spans.into_iter().map(span).collect(),
         }
     }
 }
 
+/// Random indexing, ready to be learned.
 pub struct Neighbours {
     settings: Indexing,
     /// For each word, the places of its non-zero values, a positive one beside each negative one.
     places: Vec<[u16; 2]>,
-    /// For each word, the size of those values in grid steps.
-    steps: Vec<i32>,
-    /// Before and after the token, for each distance, where each place goes.
-    moves: [Vec<Vec<u16>>; 2],
+    /// The weight of each word, in grid steps.
+    word_steps: Vec<u32>,
+    /// The weight of each distance from 1 on, in grid steps.
+    distance_steps: Vec<u32>,
+    /// A weight of 1 is two to this power of steps.
+    weight_bits: u32,
+    /// The most steps that a token adds to any one sum.
+    token_limit: u64,
+    spans: Vec<Span>,
+    packing: Packing,
 }
 
-/// Stands between sentences.
-const GAP: u32 = u32::MAX;
-
-/// A block's tokens, listed by word. Taking a word's tokens together keeps its row of sums in the cache.
-#[derive(Default)]
-struct Concordance {
-    /// The sentences, with a gap on either side of each.
-    text: Vec<u32>,
-    /// Where the targets are in the text, word after word.
-    positions: Vec<u32>,
-    /// For each word, where its positions end.
-    ends: Vec<u32>,
+/// Offsets from the token that are marked alike.
+struct Span {
+    offsets: RangeInclusive<isize>,
+    /// Where their permutation takes each place.
+    inverse: Option<Permutation>,
 }
 
-impl Concordance {
-    /// A counting sort.
-    fn fill(&mut self, block: &Block, words: usize) {
-        let targets = || block.sentences().flat_map(|sentence| &sentence.words[sentence.targets]);
-        self.ends.clear();
-        self.ends.resize(words, 0);
-        targets().for_each(|word| self.ends[word.index()] += 1);
-        let total = self.ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        self.positions.resize(total as usize, 0);
-        self.text.clear();
-        self.text.push(GAP);
-        for sentence in block.sentences() {
-            for target in sentence.targets {
-                let end = &mut self.ends[sentence.words[target].index()];
-                self.positions[*end as usize] = (self.text.len() + target) as u32;
-                *end += 1;
-            }
-            self.text.extend(sentence.words.iter().map(|word| word.0).chain([GAP]));
-        }
-    }
+/// The weight that each word has among the neighbours of one word. Between uses, all are zero.
+struct Tally {
+    steps: Vec<i64>,
+    /// Room for the list of the words that have any.
+    seen: Vec<WordId>,
 }
 
 impl Neighbours {
-    /// Adds the index vectors of `words`, nearest first, up to the end of the sentence or of the window.
-    #[inline(always)]
-    fn add<'a>(&self, side: usize, words: impl Iterator<Item = &'a u32>, sums: &mut [i64]) {
+    /// Adds up the weights of the words that stand in `span` around `occurrences`. Returns how many words it saw.
+    fn count(&self, span: &Span, text: &[WordId], occurrences: &[Occurrence], tally: &mut Tally) -> usize {
+        let mut seen = 0;
+        for &Occurrence { position, before, after } in occurrences {
+            let first = *span.offsets.start().max(&-(before as isize));
+            let last = *span.offsets.end().min(&(after as isize));
+            for offset in (first..last + 1).filter(|&offset| offset != 0) {
+                let word = text[(position as usize).wrapping_add_signed(offset)];
+                let fade = self.distance_steps[offset.unsigned_abs() - 1];
+                // Rounded up, so that a word that was seen is never at zero.
+                let product = i64::from(self.word_steps[word.index()]) * i64::from(fade);
+                let weight = -(-product >> self.weight_bits);
+                // Whether a word is new cannot be predicted, so there is no branch on it.
+                let steps = &mut tally.steps[word.index()];
+                tally.seen[seen] = word;
+                seen += usize::from(*steps == 0);
+                *steps += weight;
+            }
+        }
+        seen
+    }
+
+    /// Adds the index vectors of the first `seen` words of the tally, and clears it.
+    fn add(&self, span: &Span, tally: &mut Tally, seen: usize, shift: u32, sums: &mut [i64]) {
         let pairs = self.settings.nonzeros / 2;
-        for (moves, &word) in self.moves[side].iter().zip(words).take_while(|&(_, &word)| word != GAP) {
-            let steps = i64::from(self.steps[word as usize]);
-            for places in &self.places[word as usize * pairs..][..pairs] {
-                let [plus, minus] = places.map(|place| usize::from(moves[usize::from(place)]));
+        let moved = |place: u16| match &span.inverse {
+            Some(inverse) => inverse.indices()[usize::from(place)] as usize,
+            None => usize::from(place),
+        };
+        for word in &tally.seen[..seen] {
+            let steps = std::mem::take(&mut tally.steps[word.index()]) << shift;
+            for places in &self.places[word.index() * pairs..][..pairs] {
+                let [plus, minus] = places.map(moved);
                 sums[plus] = sums[plus].wrapping_add(steps);
                 sums[minus] = sums[minus].wrapping_sub(steps);
             }
@@ -163,26 +204,26 @@ impl Source for Neighbours {
     }
 
     fn sums(&self) -> Sums {
-        Sums::new(self.steps.len(), self.settings.dim.get(), STEPS)
+        Sums::new(self.packing.rows(), self.settings.dim.get(), 1 << self.weight_bits)
     }
 
     fn learner(&self) -> Learner<'_> {
+        let words = self.word_steps.len();
+        let window = self.settings.window;
         let mut concordance = Concordance::default();
+        let mut tally = Tally { steps: vec![0; words], seen: vec![WordId(0); words + 1] };
         Box::new(move |block, adder| {
-            concordance.fill(block, self.steps.len());
-            let Concordance { text, positions, ends } = &concordance;
-            let mut start = 0;
-            for (word, &end) in ends.iter().enumerate() {
-                let positions = &positions[std::mem::replace(&mut start, end) as usize..end as usize];
+            concordance.fill(block, words, window);
+            for word in 0..words {
+                let field = self.packing.field(word);
                 // One addition must stay well within what the sums can check for overflow.
-                for positions in positions.chunks(1 << 14) {
-                    adder.add_steps(word, |sums| {
-                        for &position in positions {
-                            let (before, rest) = text.split_at(position as usize);
-                            self.add(0, before.iter().rev(), sums);
-                            self.add(1, rest[1..].iter(), sums);
+                for occurrences in concordance.of(word).chunks(1 << 14) {
+                    adder.add_steps(field.row, |sums| {
+                        for span in &self.spans {
+                            let seen = self.count(span, &concordance.text, occurrences, &mut tally);
+                            self.add(span, &mut tally, seen, field.shift, sums);
                         }
-                        (positions.len() * 2 * self.settings.window * STEPS) as f64
+                        (occurrences.len() as u64 * self.token_limit) as f64
                     });
                 }
             }
@@ -190,6 +231,6 @@ impl Source for Neighbours {
     }
 
     fn finish(self: Box<Self>, sums: Sums) -> Matrix {
-        Matrix::from_fn(self.steps.len(), self.settings.dim.get(), |word, out| sums.read(word, None, out))
+        self.packing.unpack(&sums, self.settings.dim.get(), 1.0 / f64::from(1 << self.weight_bits))
     }
 }
