@@ -71,6 +71,8 @@ pub struct Options {
     pub nonzeros: Option<usize>,
     /// The power by which frequent neighbours count less; 0 for none.
     pub frequency_weight: f64,
+    /// The power by which distant neighbours count less in random indexing; 0 for none.
+    pub distance_weight: f64,
     /// The share of a level-0 vector that follows from the word's spelling; 0 for none.
     pub spelling: f64,
 }
@@ -94,8 +96,10 @@ impl Options {
 
     /// The model for a corpus with these `rules` and this `vocabulary`. A setting that the model would ignore is an error.
     pub fn model(&self, seed: u64, dim: Dim, rules: Rules, vocabulary: &Vocabulary) -> Result<Model> {
-        let Self { kind, frequency_weight, spelling, .. } = *self;
-        for (name, value) in [("frequency_weight", frequency_weight), ("spelling", spelling)] {
+        let Self { kind, frequency_weight, distance_weight, spelling, .. } = *self;
+        let fractions =
+            [("frequency_weight", frequency_weight), ("distance_weight", distance_weight), ("spelling", spelling)];
+        for (name, value) in fractions {
             if !(0.0..=1.0).contains(&value) {
                 return Err(Error::invalid(format!("{} must be from 0 to 1, not {value}", Setting(name))));
             }
@@ -114,7 +118,7 @@ impl Options {
         let indexing = |encoding| {
             self.check_none_idle(information)?;
             let indexing = Indexing::new(seed, dim, self.nonzeros.unwrap_or(10), window, encoding, frequency_weight)?;
-            Ok(Model::RandomIndexing(indexing))
+            Ok(Model::RandomIndexing(indexing.fading(distance_weight)))
         };
         match (kind, information) {
             (Kind::Hhm, Information::Order | Information::Context | Information::Both) => {
@@ -175,6 +179,7 @@ impl Options {
             ("open", self.open && !has_ngrams),
             (stop_setting, self.stop_words.is_some() && !has_context),
             ("spelling", self.spelling > 0.0 && indexed),
+            ("distance_weight", self.distance_weight > 0.0 && !indexed),
             ("nonzeros", self.nonzeros.is_some() && !indexed),
         ];
         match idle.into_iter().find(|&(_, idle)| idle) {

@@ -74,6 +74,7 @@ fn check_same_settings(request: &Request, attributes: &Value) -> Result<()> {
         ("open", json!(model.open.then_some(true))),
         ("nonzeros", json!(model.nonzeros)),
         ("frequency_weight", json!((model.frequency_weight != 0.0).then_some(model.frequency_weight))),
+        ("distance_weight", json!((model.distance_weight != 0.0).then_some(model.distance_weight))),
         ("spelling", json!((model.spelling != 0.0).then_some(model.spelling))),
         ("dim", json!(request.dim)),
         ("seed", json!(request.seed)),

@@ -94,6 +94,9 @@ pub struct ModelArgs {
     /// Let frequent neighbours count less, by this power of their frequency, such as 0.5
     #[arg(long, value_name = "POWER", default_value_t = 0.0)]
     frequency_weight: f64,
+    /// Let distant neighbours count less, by this power of their distance, such as 1 (ri)
+    #[arg(long, value_name = "POWER", default_value_t = 0.0)]
+    distance_weight: f64,
     /// Let this share of each level-0 vector follow from the word's spelling, such as 0.9
     #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
     spelling: f64,
@@ -247,6 +250,7 @@ impl ModelArgs {
             stop_words: listed.or(self.stop_top.map(StopWords::MostFrequent)),
             nonzeros: self.nonzeros,
             frequency_weight: self.frequency_weight,
+            distance_weight: self.distance_weight,
             spelling: self.spelling,
         })
     }

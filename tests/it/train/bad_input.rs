@@ -87,6 +87,8 @@ fn impossible_settings_are_refused_before_a_folder_is_made() {
         ("--engine lanes --dim 300", "lanes"),
         ("--threads 0", "--threads"),
         ("--frequency-weight nan", "--frequency-weight"),
+        ("--distance-weight 1", "--distance-weight does not apply"),
+        ("--model ri --distance-weight 2", "--distance-weight must be from 0 to 1"),
         ("--frequency-weight inf", "--frequency-weight"),
         ("--information direction", "direction"),
         ("--information context --window 3", "--window"),

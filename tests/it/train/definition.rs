@@ -153,6 +153,28 @@ fn random_indexing_sums_sparse_ternary_vectors() {
     }
 }
 
+#[test]
+fn a_window_fades_with_distance() {
+    let scratch = prepared(&text(7, 40, &[8, 1, 5, 30, 12]));
+    scratch.write("lines.txt", scratch.run("dump a.corpus"));
+    scratch.run("train a.corpus -o run --model ri --dim 60 --window 4 --distance-weight 0.7 --frequency-weight 0.5");
+    scratch.python(
+        "import h5py, numpy as np
+level = h5py.File('run/level-1.h5')
+rows = {word: row for row, word in enumerate(level['vocabulary/words'].asstr())}
+counts = level['vocabulary/counts'][:]
+given = level['environment'][:] * (1 + counts / counts.sum() / 0.0001)[:, None] ** -0.5
+expected = np.zeros(given.shape)
+for line in open('lines.txt'):
+    words = [rows[word] for word in line.split()]
+    for at, word in enumerate(words):
+        for other, neighbour in enumerate(words):
+            if 1 <= abs(other - at) <= 4:
+                expected[word] += given[neighbour] * abs(other - at) ** -0.7
+assert (np.linalg.norm(level['memory'][:] - expected, axis=1) <= 1e-4 * np.linalg.norm(expected, axis=1)).all()",
+    );
+}
+
 /// Sentences of one word, ordinary ones, and ones around the length of a piece. Blocks have 64 tokens.
 fn lengths() -> impl Strategy<Value = Vec<usize>> {
     prop::collection::vec(prop_oneof![3 => Just(1), 12 => 2..16usize, 1 => 62..67usize, 1 => 127..135usize], 1..14)
