@@ -1,6 +1,7 @@
 //! One level made from several (Kelly et al., section 5.3).
 //!
 //! ```text
+//! mᵢ ← sign(mᵢ) √|mᵢ|                   if asked for, value by value
 //! m = unit(Σ weightᵢ × Pᵢ unit(mᵢ))      P₀ changes nothing; the others keep the levels apart
 //! m ← m − mean                          if centred, whitened or reduced
 //! m ← m × covariance^−power             if whitened
@@ -32,6 +33,8 @@ const AMPLE_COUNT: u64 = 3000;
 pub struct Options {
     /// A weight for each level, or none for equal weights.
     pub weights: Vec<f64>,
+    /// Whether to replace each value of the levels by its square root, with its sign, before all else.
+    pub root: bool,
     /// Whether to remove the vocabulary's mean.
     pub centre: bool,
     /// The power of the covariance to divide by, from 0 (none) to 0.5 (full whitening). It implies `centre`.
@@ -55,7 +58,7 @@ pub fn combine(levels: &[Level], options: &Options) -> Result<Combined> {
     let first = &levels[0];
     let mut inputs = Vec::new();
     for (level, &weight) in levels.iter().zip(&weights) {
-        inputs.push(Input::new(level, weight, first)?);
+        inputs.push(Input::new(level, weight, options.root, first)?);
     }
     let header = header(&inputs, options)?;
 
@@ -145,12 +148,13 @@ fn dim(level: &Level) -> usize {
 struct Input<'a> {
     level: &'a Level,
     weight: f64,
+    root: bool,
     /// For each word of the first level, its row in this one, unless it is missing or never occurred.
     rows: Vec<Option<WordId>>,
 }
 
 impl<'a> Input<'a> {
-    fn new(level: &'a Level, weight: f64, first: &Level) -> Result<Self> {
+    fn new(level: &'a Level, weight: f64, root: bool, first: &Level) -> Result<Self> {
         let Header { settings, vocabulary, .. } = &*level.header;
         let occurred = |&id: &WordId| !settings.counted || vocabulary.count(id) > 0;
         let words = first.header.vocabulary.words();
@@ -158,7 +162,7 @@ impl<'a> Input<'a> {
         if rows.iter().all(Option::is_none) {
             return Err(Error::file(level.path(), format!("it has none of the words of {}", first.path().display())));
         }
-        Ok(Self { level, weight, rows })
+        Ok(Self { level, weight, root, rows })
     }
 
     /// For each word of the first level, its vector at the length of the weight, or zeros.
@@ -167,6 +171,9 @@ impl<'a> Input<'a> {
         let mut vectors = self.level.gather("memory", &ids)?;
         vectors.update_rows(|word, row| match self.rows[word] {
             Some(_) => {
+                if self.root {
+                    vector::root(row);
+                }
                 vector::normalize(row);
                 vector::scale(row, self.weight as f32);
             }
@@ -244,6 +251,7 @@ fn header(inputs: &[Input], options: &Options) -> Result<Header> {
     settings.model = Model::Combined(Combination {
         first: Box::new(first),
         sources: sources.join(" + "),
+        rooted: options.root,
         centred: options.centres(),
         whitened: options.whiten,
         reduced: options.reduce.is_some(),

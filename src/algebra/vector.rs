@@ -76,6 +76,11 @@ pub fn scale(v: &mut [f32], factor: f32) {
     update(v, |value| value * f64::from(factor));
 }
 
+/// Replaces each value by the square root of its size, with its sign.
+pub fn root(v: &mut [f32]) {
+    update(v, |value| value.abs().sqrt().copysign(value));
+}
+
 /// Scales `v` to length one. Returns false, and leaves it alone, if it has no length.
 pub fn normalize(v: &mut [f32]) -> bool {
     let scale = 1.0 / norm(v);

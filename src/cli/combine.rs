@@ -21,6 +21,9 @@ pub struct Args {
     /// A weight for each level [default: equal]
     #[arg(long, value_name = "W,W,...", value_delimiter = ',')]
     weights: Vec<f64>,
+    /// First take the square root of each value, with its sign. In random indexing, this damps fixed phrases
+    #[arg(long)]
+    root: bool,
     /// Remove the vocabulary's mean
     #[arg(long)]
     centre: bool,
@@ -37,10 +40,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let Self { levels, output, weights, centre, whiten, reduce, overwrite } = self;
+        let Self { levels, output, weights, root, centre, whiten, reduce, overwrite } = self;
         let destination = check_output(&output, levels.iter().map(PathBuf::as_path), overwrite)?;
         let levels = levels.iter().map(Level::open).collect::<Result<Vec<_>>>()?;
-        let combined = combine(&levels, &Options { weights, centre, whiten, reduce })?;
+        let combined = combine(&levels, &Options { weights, root, centre, whiten, reduce })?;
         combined.level.save(destination)?;
         for (level, words) in levels.iter().zip(combined.lacking).filter(|&(_, words)| words > 0) {
             eprintln!("{} lacks {words} of the words, and adds nothing to them", level.path().display());

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::{Batch, CACHED_WORDS, Factor, Form, Input, Plan, Sink};
-
 use crate::algebra::simd::{LINE, prefetch};
 
 /// How many needs to fetch ahead. A sentence starts with several in a row, and more would crowd the L2 cache.

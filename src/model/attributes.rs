@@ -43,6 +43,8 @@ pub(crate) struct Attributes {
     whitened: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reduced: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rooted: Option<bool>,
 }
 
 impl Attributes {
@@ -66,6 +68,7 @@ impl Attributes {
             centred: None,
             whitened: None,
             reduced: None,
+            rooted: None,
         };
         attributes.describe(model);
         attributes
@@ -87,6 +90,7 @@ impl Attributes {
                 self.centred = Some(combination.centred);
                 self.whitened = Some(combination.whitened);
                 self.reduced = combination.reduced.then_some(true);
+                self.rooted = combination.rooted.then_some(true);
             }
         }
     }
@@ -132,6 +136,7 @@ impl Attributes {
                     centred: required(self.centred, "centred")?,
                     whitened: required(self.whitened, "whitened")?,
                     reduced: self.reduced.unwrap_or(false),
+                    rooted: self.rooted.unwrap_or(false),
                 })
             }
         })

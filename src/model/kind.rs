@@ -48,6 +48,8 @@ pub struct Combination {
     pub first: Box<Model>,
     /// The weight and the digest of each level, as text.
     pub sources: String,
+    /// Whether each value was first replaced by its square root.
+    pub rooted: bool,
     /// Whether the vocabulary's mean was removed.
     pub centred: bool,
     /// The power of the covariance that the sum was divided by.

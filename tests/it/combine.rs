@@ -68,12 +68,13 @@ fn reducing_follows_its_definition() {
     words.extend([("<unk>".into(), 50_000), ("never".into(), 0)]);
     random_level(&scratch.path("a.h5"), 1, 9, &words);
     random_level(&scratch.path("b.h5"), 2, 5, &words[3..]);
-    scratch.run("combine a.h5 b.h5 --weights 2,3 -o c.h5 --reduce 7 --whiten 0.25");
+    scratch.run("combine a.h5 b.h5 --weights 2,3 -o c.h5 --root --reduce 7 --whiten 0.25");
     scratch.python(
         "import h5py, numpy as np
 load = lambda name: h5py.File(name + '.h5')['memory'][:].astype(float)
 unit = lambda x: x / np.linalg.norm(x, axis=1, keepdims=True)
-m = unit(np.hstack([2 * unit(load('a')), np.vstack([np.zeros((3, 5)), 3 * unit(load('b'))])]))[:-1]
+a, b = (unit(np.sign(x) * np.abs(x) ** 0.5) for x in (load('a'), load('b')))
+m = unit(np.hstack([2 * a, np.vstack([np.zeros((3, 5)), 3 * b])]))[:-1]
 weights = np.r_[np.zeros(1000), np.minimum(np.arange(1001, 21001), 3000) ** 0.5, 0]
 m -= np.average(m, axis=0, weights=weights)
 variance, directions = np.linalg.eigh(m.T * weights @ m)
@@ -82,7 +83,7 @@ found = load('c')
 assert np.allclose(found[:-1], expected * np.sign((found[:-1] * expected).sum(0)), atol=1e-4)
 assert not found[-1].any()",
     );
-    let again = "combine a.h5 b.h5 --weights 2,3 -o again.h5 --reduce 7 --whiten 0.25 --threads 3";
+    let again = "combine a.h5 b.h5 --weights 2,3 -o again.h5 --root --reduce 7 --whiten 0.25 --threads 3";
     succeed(scratch.command(again).env("HOLOLEX_SIMD", "none"));
     assert_eq!(digest(&scratch, "again.h5"), digest(&scratch, "c.h5"));
 }
