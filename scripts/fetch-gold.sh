@@ -13,7 +13,8 @@ if [[ $# -gt 1 || ${1:-} == -* ]]; then
     exit 2
 fi
 here=$(dirname "$0")
-folder=${1:-$here/../gold} sources=${GOLD_SOURCES:-$here/gold-sources.tsv}
+folder=${1:-$here/../gold}
+sources=${GOLD_SOURCES:-$here/gold-sources.tsv}
 
 # Brill's lexicon has a word and its tag on each line. Names, which it writes with capitals, and symbols are left out.
 convert_lexicon() {
@@ -30,8 +31,28 @@ counts = collections.Counter((row[0].lower(), row[4]) for row in rows if len(row
 sys.stdout.buffer.write("".join("%s\t%s\t%d\n" % (*key, n) for key, n in sorted(counts.items())).encode())'
 }
 
+# Zorro has each bad sentence on a line, and the good one on the next.
+convert_zorro() {
+    printf 'bad\tgood\n'
+    paste - -
+}
+
 convert_none() {
     cat
+}
+
+# fetch NAME CONVERSION REPOSITORY COMMIT PATH...: makes NAME in the scratch folder, of those files end to end. A NAME
+# that ends in a slash is a folder, with a file for each in the folder PATH.
+fetch() {
+    local files file
+    if [[ $1 != */ ]]; then
+        download "${@:3}" | "convert_$2" >"$scratch/$1"
+        return
+    fi
+    download "$3" "$4" && files=$(git -C "$scratch/$4" ls-tree --name-only "$4:$5") && mkdir "$scratch/$1" || return
+    for file in $files; do
+        fetch "$1$file" "$2" "$3" "$4" "$5/$file" || return
+    done
 }
 
 # shellcheck source=scripts/download.sh
@@ -44,8 +65,8 @@ while IFS=$'\t' read -r -u 3 name conversion repository commit paths credit; do
     read -ra paths <<<"$paths"
     if [[ -e $folder/$name ]]; then
         echo "kept $name"
-    elif download "$repository" "$commit" "${paths[@]}" | "convert_$conversion" >"$scratch/file"; then
-        mv "$scratch/file" "$folder/$name"
+    elif fetch "$name" "$conversion" "$repository" "$commit" "${paths[@]}"; then
+        mv "$scratch/$name" "$folder"
         echo "fetched $name: $credit"
     else
         failed+=" $name"

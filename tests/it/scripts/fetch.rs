@@ -52,21 +52,24 @@ fn gold_files_come_from_the_pinned_commit_and_are_converted() {
     scratch.write("server/owner/data/lexicon.txt", ";;; a comment\nBill NNP\nwell-known JJ\nbill NN\n! .\nisn't VBZ\n");
     scratch.write("server/owner/data/a.conll", "# raw\ta\tb\tc\td\nThe\t-\t-\t-\tnp/n\t-\nÉcole\t-\t-\t-\tn\t-\n\n");
     scratch.write("server/owner/data/b.conll", "the\t-\t-\t-\tnp/n\t-\n");
+    scratch.write("server/owner/data/sets/a.txt", "dogs barks .\ndogs bark .\n");
     let pinned = pin(&scratch, "pairs.txt");
 
     let sources =
         [("pairs", "none", "pairs.txt"), ("lost", "lexicon", "absent.txt"), ("tags", "lexicon", "lexicon.txt")];
     let sources = sources.into_iter().chain([("types", "supertags", "a.conll b.conll"), ("mine", "none", "pairs.txt")]);
+    let sources = sources.chain([("zorro/", "zorro", "sets"), ("gone/", "none", "absent")]);
     let row = |(name, conversion, paths)| format!("{name}\t{conversion}\towner/data\t{pinned}\t{paths}\tcredit\n");
     scratch.write("sources.tsv", String::from_iter(sources.map(row)));
     scratch.write("my gold/mine", "my own");
     let mut fetch = scratch.program(project("scripts/fetch-gold.sh"));
     fetch.env("GIT_SERVER", format!("file://{}", scratch.path("server").display())).env("GOLD_SOURCES", "sources.tsv");
-    assert_mentions(&fail(fetch.arg("my gold")), &["could not fetch lost;"]);
+    assert_mentions(&fail(fetch.arg("my gold")), &["could not fetch lost gone/;"]);
 
     let gold = scratch.path("my gold");
-    assert_eq!(Vec::from_iter(names(&gold)), ["mine", "pairs", "tags", "types"]);
+    assert_eq!(Vec::from_iter(names(&gold)), ["mine", "pairs", "tags", "types", "zorro"]);
     let read = |name| fs::read_to_string(gold.join(name)).unwrap();
+    assert_eq!(read("zorro/a.txt"), "bad\tgood\ndogs barks .\tdogs bark .\n");
     assert_eq!(read("mine"), "my own");
     assert_eq!(read("pairs"), "old\tnew\t1.5\r\n");
     assert_eq!(read("tags"), "word\ttag\nbill\tNN\nisn't\tVBZ\nwell-known\tJJ\n");
