@@ -98,6 +98,14 @@ impl Basis {
         &self.group
     }
 
+    /// `P_group Φ`, which stands before and after each sentence in a level with boundaries. It is the same at every
+    /// level, and learns nothing, so it needs no row among the words.
+    pub fn boundary(&self) -> Vec<f32> {
+        let mut boundary = vec![0.0; self.placeholder.len()];
+        self.group.apply(&self.placeholder, &mut boundary);
+        boundary
+    }
+
     /// The rule that links levels (Kelly et al., equation 2): `e = P_group(unit(centred(m)))`.
     ///
     /// Returns false, and leaves `environment` alone, if `memory` is constant and so has no direction.

@@ -232,6 +232,11 @@ impl Engine {
         self.backend.lanes()
     }
 
+    /// The basis that it was set up for.
+    pub fn basis(&self) -> &Basis {
+        &self.basis
+    }
+
     /// The number of values in a vector.
     pub fn dim(&self) -> usize {
         self.basis.placeholder().len()

@@ -22,6 +22,8 @@ pub(crate) struct Attributes {
     #[serde(skip_serializing_if = "Option::is_none")]
     open: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    boundaries: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     stop_words: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     context_centred: Option<bool>,
@@ -57,6 +59,7 @@ impl Attributes {
             max_n: 0,
             information: None,
             open: None,
+            boundaries: None,
             stop_words: None,
             context_centred: None,
             frequency_weight: None,
@@ -107,6 +110,7 @@ impl Attributes {
             self.min_n = ngrams.min_n;
             self.max_n = ngrams.max_n;
             self.open = Some(ngrams.open);
+            self.boundaries = ngrams.boundaries.then_some(true);
         }
         if let Some(context) = &holographic.context {
             let words: Vec<String> = context.stop_words.iter().map(|word| word.replace(' ', INNER_SPACE)).collect();
@@ -158,7 +162,8 @@ impl Attributes {
     }
 
     fn ngrams(&self) -> Result<Ngrams> {
-        Ngrams::new(self.window, self.min_n, self.max_n, required(self.open, "open")?)
+        let ngrams = Ngrams::new(self.window, self.min_n, self.max_n, required(self.open, "open")?)?;
+        Ok(Ngrams { boundaries: self.boundaries.unwrap_or(false), ..ngrams })
     }
 
     fn context(&self) -> Result<Context> {

@@ -19,6 +19,8 @@ pub struct Block {
     words: Vec<WordId>,
     sentences: Vec<Range<usize>>,
     targets: Range<usize>,
+    /// How many words at each end of a sentence are boundaries, and so no targets.
+    padding: usize,
 }
 
 /// As much of a sentence as a block needs.
@@ -41,7 +43,25 @@ impl Block {
             }
             start = end;
         }
-        Self { words: tokens.iter().map(|token| token.word()).collect(), sentences, targets }
+        Self { words: tokens.iter().map(|token| token.word()).collect(), sentences, targets, padding: 0 }
+    }
+
+    /// The same block, with `boundary` before and after each sentence. Where the block holds only part of a sentence,
+    /// the cut is further from the targets than they reach, so a boundary there does no harm.
+    pub fn padded(&self, boundary: WordId) -> Self {
+        let mut words = Vec::new();
+        let mut sentences = Vec::new();
+        let mut targets: Option<Range<usize>> = None;
+        for sentence in self.sentences() {
+            let start = words.len();
+            words.push(boundary);
+            words.extend(sentence.words);
+            words.push(boundary);
+            sentences.push(start..words.len());
+            let first = targets.map_or(start + 1 + sentence.targets.start, |targets| targets.start);
+            targets = Some(first..start + 1 + sentence.targets.end);
+        }
+        Self { words, sentences, targets: targets.unwrap_or_default(), padding: 1 }
     }
 
     /// Reads the tokens in `range`, and their neighbours.
@@ -76,7 +96,8 @@ impl Block {
     pub fn sentences(&self) -> impl Iterator<Item = Sentence<'_>> {
         self.sentences.iter().map(|Range { start, end }| Sentence {
             words: &self.words[*start..*end],
-            targets: self.targets.start.saturating_sub(*start)..self.targets.end.min(*end) - start,
+            targets: self.targets.start.max(start + self.padding) - start
+                ..self.targets.end.min(end - self.padding) - start,
         })
     }
 }

@@ -109,6 +109,11 @@ impl Model {
         self.original().holographic()?.order
     }
 
+    /// Whether those n-grams see where a sentence starts and ends.
+    pub fn has_boundaries(&self) -> bool {
+        self.ngrams().is_some_and(|ngrams| ngrams.boundaries)
+    }
+
     /// The settings of its context information, if it is HHM or BEAGLE and has any.
     pub fn context(&self) -> Option<&Context> {
         self.holographic()?.context.as_ref()

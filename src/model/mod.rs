@@ -4,6 +4,7 @@
 //! knows nothing else about it.
 
 mod attributes;
+mod blanks;
 mod block;
 mod context;
 mod indexing;
@@ -16,12 +17,12 @@ mod stop_words;
 mod sums;
 
 pub(crate) use attributes::Attributes;
+pub use blanks::{Blank, BlankEncoder};
 pub use block::{Block, Reach};
 pub use indexing::{Encoding, Indexing};
 pub use kind::{Combination, Context, Holographic, Model};
 pub use ngrams::Ngrams;
 pub use options::{Information, Kind, Options};
-pub use order::probe;
 pub use rule::{Lesson, Rule};
 pub use stop_words::StopWords;
 pub use sums::{Adder, SharedSums, Sums};

@@ -23,6 +23,8 @@ pub struct Ngrams {
     pub(super) min_n: usize,
     pub(super) max_n: usize,
     pub(super) open: bool,
+    /// Whether a sentence has a boundary before its first word and after its last, which counts as a word.
+    pub(super) boundaries: bool,
 }
 
 impl Ngrams {
@@ -45,7 +47,7 @@ impl Ngrams {
         } else if open && (min_n > 2 || max_n < longest) {
             format!("{open_name} takes n-grams of every length, so leave out {min_n_name} and {max_n_name}")
         } else {
-            return Ok(Self { window, min_n, max_n, open });
+            return Ok(Self { window, min_n, max_n, open, boundaries: false });
         };
         Err(Error::Invalid(fault))
     }

@@ -65,6 +65,8 @@ pub struct Options {
     pub max_n: Option<usize>,
     /// Whether n-grams may have gaps.
     pub open: bool,
+    /// Whether n-grams see where a sentence starts and ends.
+    pub boundaries: bool,
     /// English function words.
     pub stop_words: Option<StopWords>,
     /// 10.
@@ -153,7 +155,8 @@ impl Options {
         if information != Information::Context {
             let usual_max_n = if self.kind == Kind::Beagle && !self.open { 7 } else { 2 * window + 1 };
             let max_n = self.max_n.unwrap_or(usual_max_n);
-            model.order = Some(Ngrams::new(window, self.min_n.unwrap_or(2), max_n, self.open)?);
+            let ngrams = Ngrams::new(window, self.min_n.unwrap_or(2), max_n, self.open)?;
+            model.order = Some(Ngrams { boundaries: self.boundaries, ..ngrams });
         }
         if information != Information::Order {
             let stop_words = match &self.stop_words {
@@ -177,6 +180,7 @@ impl Options {
             ("min_n", self.min_n.is_some() && !has_ngrams),
             ("max_n", self.max_n.is_some() && !has_ngrams),
             ("open", self.open && !has_ngrams),
+            ("boundaries", self.boundaries && !has_ngrams),
             (stop_setting, self.stop_words.is_some() && !has_context),
             ("spelling", self.spelling > 0.0 && indexed),
             ("distance_weight", self.distance_weight > 0.0 && !indexed),

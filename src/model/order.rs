@@ -6,10 +6,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{Adder, Block, Learner, Ngrams, Reach, Source, Sums};
-use crate::Result;
-use crate::algebra::{Basis, Matrix, vector};
+use crate::algebra::Matrix;
 use crate::corpus::WordId;
-use crate::engine::{CACHED_WORDS, Choice, Engine, Sink, Spectra};
+use crate::engine::{CACHED_WORDS, Engine, Sink, Spectra};
 
 /// The most targets in a piece. Lanes wait for the longest piece, and an endless line should fill them all.
 const PIECE: usize = 128;
@@ -21,6 +20,7 @@ const STEPS: usize = 1 << 22;
 pub struct OrderSource<'a> {
     pub ngrams: Ngrams,
     pub engine: &'a Engine,
+    /// Those of the words and then, if the n-grams have boundaries, that of the boundary.
     pub spectra: Spectra,
     pub counts: &'a [u64],
 }
@@ -104,7 +104,8 @@ impl Source for OrderSource<'_> {
     fn learner(&self) -> Learner<'_> {
         let mut worker = self.engine.worker();
         Box::new(move |block, adder| {
-            let pieces = pieces(block, self.ngrams.window());
+            let padded = self.ngrams.boundaries.then(|| block.padded(WordId(self.counts.len() as u32)));
+            let pieces = pieces(padded.as_ref().unwrap_or(block), self.ngrams.window());
             // A plan's shape affects the last bits, so the pieces that share one must not depend on the lanes.
             let shapes: Vec<_> = pieces.chunks(Engine::GROUP).map(Shape::of).collect();
             let mut rest = &pieces[..];
@@ -137,22 +138,4 @@ impl Source for OrderSource<'_> {
         );
         order
     }
-}
-
-/// The order information that a word would gain at position `blank` of a sentence: the question to which that word is
-/// the answer. Each row of `sentence` is the environment vector of a word; the row at `blank` is not used.
-pub fn probe(ngrams: Ngrams, basis: &Basis, sentence: &Matrix, blank: usize) -> Result<Vec<f32>> {
-    let engine = Engine::new(Choice::Auto, basis)?;
-    let spectra = engine.spectra(sentence);
-    let words: Vec<_> = (0..sentence.len() as u32).map(WordId).collect();
-    let plan = ngrams.plan(words.len(), blank..blank + 1);
-    let mut worker = engine.worker();
-    let mut spectrum = vec![0.0; engine.width()];
-    worker.run(&plan, &spectra, &[&words], &mut |_, _, total: &[f32]| spectrum.copy_from_slice(total));
-    if ngrams.adds_placeholder() {
-        vector::add(&mut spectrum, -1.0, spectra.placeholder());
-    }
-    let mut probe = vec![0.0; engine.dim()];
-    worker.inverse(&spectrum, &mut probe);
-    Ok(probe)
 }

@@ -7,10 +7,14 @@ use crate::Result;
 use crate::algebra::{Basis, Matrix, spelling, vector};
 use crate::archive::{Header, Settings, Tables};
 use crate::corpus::Vocabulary;
-use crate::engine::Engine;
+use crate::engine::{Engine, Spectra};
 
 /// The share of the tokens above which a frequency weight starts to tell.
 const FREQUENT: f64 = 1e-4;
+
+/// The share of the tokens that sentences' boundaries are weighted as. It is fixed, so that they weigh the same in every
+/// text that a run learns or forgets.
+const BOUNDARY_SHARE: f64 = 0.05;
 
 /// What a level meets in one stretch of text.
 pub struct Lesson<'a> {
@@ -112,8 +116,24 @@ impl<'a> Rule<'a> {
     /// How much each word counts in its neighbours' memories: `(1 + share / 0.0001) ^ −frequency_weight`.
     pub fn weights(self, vocabulary: &Vocabulary) -> Vec<f32> {
         let tokens = vocabulary.counts().iter().sum::<u64>().max(1) as f64;
-        let weight = |&count: &u64| libm::pow(1.0 + count as f64 / tokens / FREQUENT, -self.frequency_weight()) as f32;
-        vocabulary.counts().iter().map(weight).collect()
+        vocabulary.counts().iter().map(|&count| self.weight(count as f64 / tokens)).collect()
+    }
+
+    fn weight(self, share: f64) -> f32 {
+        libm::pow(1.0 + share / FREQUENT, -self.frequency_weight()) as f32
+    }
+
+    /// The weighted spectra of a lesson's words, and after them that of the boundary.
+    fn spectra_with_boundary(self, engine: &Engine, lesson: &Lesson) -> Spectra {
+        let words = lesson.environment.len();
+        let boundary = engine.basis().boundary();
+        let vectors = Matrix::from_fn(words + 1, boundary.len(), |row, out| {
+            out.copy_from_slice(if row < words { lesson.environment.row(row) } else { &boundary });
+        });
+        engine.weighted_spectra(
+            &vectors,
+            |row| if row < words { lesson.weights[row] } else { self.weight(BOUNDARY_SHARE) },
+        )
     }
 
     /// Writes a word's level-0 vector over zeros.
@@ -196,7 +216,11 @@ impl<'a> Rule<'a> {
         let mut sources: Vec<Box<dyn Source>> = Vec::new();
         if let Some(ngrams) = model.order {
             let engine = engine.expect("an engine for order information");
-            let spectra = engine.weighted_spectra(lesson.environment, |row| lesson.weights[row]);
+            let spectra = if ngrams.boundaries {
+                self.spectra_with_boundary(engine, &lesson)
+            } else {
+                engine.weighted_spectra(lesson.environment, |row| lesson.weights[row])
+            };
             sources.push(Box::new(order::OrderSource { ngrams, engine, spectra, counts: lesson.vocabulary.counts() }));
         }
         if let Some(settings) = &model.context {

@@ -11,7 +11,7 @@ use crate::algebra::{Matrix, Permutation, vector};
 use crate::archive::Header;
 use crate::corpus::{UNKNOWN, WordId};
 use crate::engine::Convolver;
-use crate::model::{self, Indexing, Model, Ngrams};
+use crate::model::{Blank, BlankEncoder, Indexing, Model, Ngrams};
 use crate::{Error, Result, Setting};
 
 const ENVIRONMENT: &str = "environment";
@@ -45,7 +45,7 @@ pub(super) enum Marking {
 }
 
 impl Marking {
-    fn window(&self) -> usize {
+    pub(super) fn window(&self) -> usize {
         match self {
             Self::Convolution(ngrams) => ngrams.window(),
             Self::Permutations(permutations) => permutations.len() / 2,
@@ -63,7 +63,9 @@ impl Marking {
                 for (place, vector) in placed {
                     sentence.row_mut(place).copy_from_slice(vector);
                 }
-                model::probe(*ngrams, &header.basis, &sentence, blank)
+                let words: Vec<WordId> = (0..sentence.len() as u32).map(WordId).collect();
+                let encoder = BlankEncoder::new(&header.basis, &sentence)?;
+                Ok(encoder.map(*ngrams, &[Blank { words: &words, at: blank }], |_, probe| probe.to_vec()).remove(0))
             }
             Self::Permutations(permutations) => {
                 let mut sum = vec![0.0; dim];
@@ -126,7 +128,12 @@ impl Lexicon {
         let unk = header.vocabulary.id(UNKNOWN).filter(|&id| header.vocabulary.count(id) > 0);
         let stand_in = |word: &str| unk.filter(|_| unknown == Unknown::AsUnk || word == UNKNOWN);
         let questions = self.find_all_or(words.iter().map(Vec::as_slice), stand_in);
-        let encode = |index: usize, _: &[WordId], vectors: &[&[f32]]| encode(&marking, vectors, blanks[index]);
+        // Where the window cut the sentence short, the boundary is out of its reach.
+        let boundary = header.settings.model.has_boundaries().then(|| header.basis.boundary());
+        let encode = |index: usize, _: &[WordId], vectors: &[&[f32]]| match &boundary {
+            Some(boundary) => encode(&marking, &[&[&boundary[..]], vectors, &[boundary]].concat(), blanks[index] + 1),
+            None => encode(&marking, vectors, blanks[index]),
+        };
         let mut answers = Vec::new();
         for encoded in self.with_vectors(ENVIRONMENT, questions, encode)? {
             answers.push(match encoded {
@@ -174,7 +181,7 @@ impl Lexicon {
         self.rank(ENVIRONMENT, memories.into_iter().map(|memory| memory.map(&mut probe)).collect(), top)
     }
 
-    fn marking(&self) -> Result<Marking> {
+    pub(super) fn marking(&self) -> Result<Marking> {
         let settings = &self.level.header.settings;
         let permutations = |indexing: &Indexing| {
             let window = indexing.window() as isize;

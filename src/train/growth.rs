@@ -72,6 +72,7 @@ fn check_same_settings(request: &Request, attributes: &Value) -> Result<()> {
         ("min_n", json!(model.min_n)),
         ("max_n", json!(model.max_n)),
         ("open", json!(model.open.then_some(true))),
+        ("boundaries", json!(model.boundaries.then_some(true))),
         ("nonzeros", json!(model.nonzeros)),
         ("frequency_weight", json!((model.frequency_weight != 0.0).then_some(model.frequency_weight))),
         ("distance_weight", json!((model.distance_weight != 0.0).then_some(model.distance_weight))),

@@ -77,6 +77,9 @@ pub struct ModelArgs {
     /// Let n-grams have gaps (windows up to 10)
     #[arg(long)]
     open: bool,
+    /// Let n-grams see where a sentence starts and ends
+    #[arg(long)]
+    boundaries: bool,
     /// What a token learns about its neighbours [default: order; beagle: both; ri: context]
     #[arg(long, value_enum)]
     information: Option<InformationArg>,
@@ -247,6 +250,7 @@ impl ModelArgs {
             min_n: self.min_n,
             max_n: self.max_n,
             open: self.open,
+            boundaries: self.boundaries,
             stop_words: listed.or(self.stop_top.map(StopWords::MostFrequent)),
             nonzeros: self.nonzeros,
             frequency_weight: self.frequency_weight,

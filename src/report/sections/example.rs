@@ -116,6 +116,7 @@ fn request_like(settings: &Settings) -> Request {
         min_n: ngrams.map(|ngrams| ngrams.min_n()),
         max_n: ngrams.map(|ngrams| ngrams.max_n()),
         open: ngrams.is_some_and(|ngrams| ngrams.is_open()),
+        boundaries: settings.model.has_boundaries(),
         ..Options::default()
     };
     Request { model, dim: Some(settings.dim.get()), ..Request::default() }
