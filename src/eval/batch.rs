@@ -84,6 +84,19 @@ impl Batch {
         })
     }
 
+    /// As [`Batch::score`], for an evaluation of what training learned. It passes over the level 0 of a run.
+    pub fn score_trained<T: Evaluation>(
+        &self,
+        gold: &Gold,
+        mut evaluate: impl FnMut(&Subject) -> Result<T>,
+    ) -> impl Iterator<Item = Result<Record<T>>> {
+        let trained = self.levels().filter(|(run, level)| level.header.settings.level.0 > 0 || run.levels().len() == 1);
+        trained.map(move |(run, level)| {
+            let subject = self.subject(run, level)?;
+            Ok(Record::new(&subject, gold, evaluate(&subject)?))
+        })
+    }
+
     /// As [`Batch::score`], for an evaluation of a level and the one that it was trained on.
     ///
     /// The lowest of a run's levels is compared with `lowest_with`, and without that is passed over.

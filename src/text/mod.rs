@@ -30,6 +30,7 @@ pub use encoding_rs::Encoding;
 pub use formats::Record;
 pub use indexed::read_word_list;
 pub use language::Language;
+pub(crate) use piece::prose_sentences;
 pub use piece::{Format, Piece, Span};
 pub use pieces::{Pieces, ReadOptions, Sentences, encoding};
 pub use rules::{Rules, UNKNOWN};

@@ -169,6 +169,11 @@ fn split(mut text: &str, layout: Format, rules: Rules) -> impl Iterator<Item = (
     })
 }
 
+/// The sentences of a short stretch of prose, such as a stimulus.
+pub(crate) fn prose_sentences(text: &str, rules: Rules) -> impl Iterator<Item = &str> {
+    split(text, Format::Prose, rules).map(|(_, sentence)| sentence)
+}
+
 /// Whether the white `space` before a sentence in `layout` ends a paragraph.
 fn ends_paragraph(space: &str, layout: Format) -> bool {
     let line_breaks = space.bytes().filter(|&byte| byte == b'\n').count();

@@ -174,7 +174,7 @@ fn an_unseen_word_gets_a_vector_on_request() {
 #[test]
 fn the_recipes_run_and_follow_the_seed() {
     let scratch = trained("");
-    for recipe in ["grammar", "meaning"] {
+    for recipe in ["grammar", "meaning", "order"] {
         let [first, second] = ["0", "1"].map(|seed| {
             let out = format!("my {recipe} {seed}.h5");
             let mut script = scratch.program(project(&format!("scripts/recipe-{recipe}.sh")));

@@ -8,6 +8,7 @@ mod formats;
 mod manual;
 mod query;
 mod report;
+mod score;
 mod scripts;
 mod slurm;
 mod support;

@@ -11,7 +11,7 @@ use crate::eval::exemplar::{ExemplarSource, Exemplars, Options, Pool, Sentences,
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Exemplar model", group = clap::ArgGroup::new("source").required(true))]
+#[command(next_help_heading = "Exemplar model", group = clap::ArgGroup::new("source"))]
 pub struct Model {
     /// Sample exemplars from this corpus, leaving out the tests and their permutations
     #[arg(long, value_name = "FILE", group = "source")]
@@ -50,8 +50,17 @@ pub struct Model {
 
 impl Model {
     /// The corpus or the file of exemplars.
-    pub fn input(&self) -> &Path {
-        self.corpus.as_ref().or(self.exemplars.as_ref()).expect("clap requires one")
+    pub fn input(&self) -> Result<&Path> {
+        let input = self.corpus.as_deref().or(self.exemplars.as_deref());
+        input.ok_or_else(|| Error::invalid("the exemplar model needs --corpus or --exemplars"))
+    }
+
+    /// Whether any option is given that only the exemplar model has.
+    pub fn has_own_options(&self) -> bool {
+        let Options { seed, exhaustive, beam, .. } = self.options();
+        self.exemplars.is_some()
+            || self.hold_out
+            || self.options() != Options { seed, exhaustive, beam, ..Options::default() }
     }
 
     /// Reads the `tests`, if there are any, and the exemplars. Each file that is a table takes the next of `columns`.
@@ -64,7 +73,7 @@ impl Model {
             log_columns(&sentences.gold);
             ExemplarSource::list(sentences, self.hold_out)
         } else {
-            ExemplarSource::corpus(Corpus::open(self.input())?, self.min_count)
+            ExemplarSource::corpus(Corpus::open(self.input()?)?, self.min_count)
         };
         if columns.next().is_some() {
             return Err(Error::invalid("--columns takes a column of --tests, and then one of --exemplars"));

@@ -5,9 +5,11 @@ mod analogy;
 mod cells;
 mod choice;
 mod exemplars;
+mod minimal_pairs;
 mod order;
 mod pairs;
 mod pos;
+mod resonance;
 mod scoring;
 mod sentence;
 mod similarity;
@@ -24,6 +26,7 @@ pub enum Command {
     Types(types::Args),
     Order(order::Args),
     Sentence(sentence::Args),
+    MinimalPairs(minimal_pairs::Args),
     Similarity(similarity::Args),
     Analogy(analogy::Args),
     Choice(choice::Args),
@@ -38,6 +41,7 @@ impl Command {
             Self::Types(args) => args.run(),
             Self::Order(args) => args.run(),
             Self::Sentence(args) => args.run(),
+            Self::MinimalPairs(args) => args.run(),
             Self::Similarity(args) => args.run(),
             Self::Analogy(args) => args.run(),
             Self::Choice(args) => args.run(),

@@ -5,22 +5,28 @@ use std::path::PathBuf;
 
 use super::cells::{estimate, interval, optional, row, score, section, table};
 use super::exemplars::{self, Model};
-use super::scoring::{Lister, Scoring, Shown};
-use crate::Result;
+use super::scoring::{Lister, Scoring, Shown, log_columns};
 use crate::cli::output::{self, Columns};
 use crate::eval::Record;
+use crate::eval::exemplar::{Options, Sentences};
 use crate::eval::order::{self, Estimates, WordOrder};
+use crate::eval::resonance::{self, ResonantOrder};
 use crate::table::Cell;
+use crate::{Error, Result};
 
 /// How many tests have their results printed. The JSON and the CSV have all.
-const TESTS_SHOWN: usize = 3;
+pub const TESTS_SHOWN: usize = 3;
 
-/// Put shuffled sentences back in order with the exemplar model (Experiment 3)
+/// Put shuffled sentences back in order, with the exemplar model (Experiment 3) or by their scores
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  hololex eval order run --tests kelly-ordering-sentences.txt --corpus novels.corpus"
+    after_help = "Examples:\n  hololex eval order run --tests kelly-ordering-sentences.txt --corpus novels.corpus\n  \
+    hololex eval order order.h5 --tests kelly-ordering-sentences.txt --by resonance"
 )]
 pub struct Args {
+    /// What picks the order
+    #[arg(long, value_enum, default_value_t)]
+    by: By,
     /// The test sentences, one a line [default: drawn from the corpus]
     #[arg(long, value_name = "FILE", required_unless_present = "corpus")]
     tests: Option<PathBuf>,
@@ -38,15 +44,51 @@ pub struct Args {
     model: Model,
 }
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum By {
+    /// Likeness to a sentence of the corpus
+    #[default]
+    Exemplar,
+    /// The score that `hololex score` gives
+    Resonance,
+}
+
 impl Args {
     pub fn run(self) -> Result<()> {
+        match self.by {
+            By::Exemplar => self.by_exemplar(),
+            By::Resonance => self.by_resonance(),
+        }
+    }
+
+    fn by_resonance(self) -> Result<()> {
+        if self.model.has_own_options() {
+            let cause = "--by resonance uses no exemplars; of their options it takes --exhaustive and --beam";
+            return Err(Error::invalid(format!("{cause}, and those that draw tests from --corpus")));
+        }
+        let Options { seed, exhaustive, beam, .. } = self.model.options();
+        let (tests, input) = match &self.tests {
+            Some(path) => (Sentences::read(path, &self.columns.chosen)?, path.as_path()),
+            None => {
+                eprintln!("tests that a level was trained on are easier for it: draw them from another corpus");
+                let (_, source) = self.model.read(None, &self.columns)?;
+                (source.draw_tests(self.draw, self.length, seed)?, self.model.input()?)
+            }
+        };
+        log_columns(&tests.gold);
+        let options = resonance::Options { exhaustive, beam };
+        let batch = self.scoring.open::<ResonantOrder>(&[input])?;
+        self.scoring.give_out(batch.score_trained(&tests.gold, |level| resonance::evaluate(level, &tests, options)))
+    }
+
+    fn by_exemplar(self) -> Result<()> {
         let (tests, source) = self.model.read(self.tests.as_deref(), &self.columns)?;
         let options = self.model.options();
         let tests = match tests {
             Some(tests) => tests,
             None => source.draw_tests(self.draw, self.length, options.seed)?,
         };
-        let inputs: Vec<_> = self.tests.as_deref().into_iter().chain([self.model.input()]).collect();
+        let inputs: Vec<_> = self.tests.as_deref().into_iter().chain([self.model.input()?]).collect();
         self.scoring.run(&inputs, &tests.gold, |level| order::evaluate(level, &tests, &source, options))
     }
 }

@@ -46,7 +46,7 @@ impl Args {
             None => Sentences::new("given", self.sentences),
         };
         let options = self.model.options();
-        let inputs: Vec<_> = self.tests.as_deref().into_iter().chain([self.model.input()]).collect();
+        let inputs: Vec<_> = self.tests.as_deref().into_iter().chain([self.model.input()?]).collect();
         self.scoring.run(&inputs, &sentences.gold, |level| sentence::evaluate(level, &sentences, &source, options))
     }
 }

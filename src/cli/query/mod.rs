@@ -6,6 +6,7 @@ mod compare;
 mod layouts;
 mod matrix;
 mod measures;
+mod score;
 
 use asking::{Asking, Ranking, Vectors, levels_at};
 use layouts::Ranked;
@@ -73,6 +74,7 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t = By::Cosine)]
         by: By,
     },
+    Score(score::Args),
     /// List the words that come just before a word
     #[command(after_help = "Example:\n  hololex before run/level-1.h5 door")]
     Before(Listing),
@@ -138,6 +140,7 @@ impl Command {
             ),
             Self::Measures(args) => args.run(),
             Self::Compare(args) => args.run(),
+            Self::Score(args) => args.run(),
             Self::Matrix(args) => args.run(),
             Self::Analogy(Nearest { listing, vectors }) => {
                 listing.run::<[String; 3], _>(|lexicon, terms, top| vectors.of(lexicon).analogies(terms, top))

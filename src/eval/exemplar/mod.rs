@@ -154,15 +154,8 @@ pub(super) fn run(
     let rules = level.header().settings.rules;
     let mut left_out = LeftOut::default();
     let mut by_length = BTreeMap::<usize, Vec<(usize, Vec<WordId>)>>::new();
-    for (number, line) in tests.lines.iter().enumerate() {
-        let words = rules.words(line);
-        if words.len() > MAX_LENGTH {
-            left_out.note(format!("more than {MAX_LENGTH} words"), &words[..5].join(" "));
-        } else if words.iter().all(|word| *word == words[0]) {
-            left_out.note("only one possible order", line);
-        } else if let Some(ids) = level.find_all(&words, &mut left_out) {
-            by_length.entry(ids.len()).or_default().push((number, ids));
-        }
+    for (number, ids) in tests.orderable(level, &mut left_out) {
+        by_length.entry(ids.len()).or_default().push((number, ids));
     }
     let candidates = source.candidates(rules, tests, &by_length.keys().copied().collect::<Vec<_>>())?;
     let rows: Vec<Option<WordId>> = candidates.words.par_iter().map(|word| level.find(word, 1).ok()).collect();

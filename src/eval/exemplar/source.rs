@@ -8,8 +8,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{MAX_LENGTH, Options, Setup};
 use crate::algebra::random;
-use crate::corpus::{Corpus, UNKNOWN};
-use crate::eval::{Gold, check_range, scaled_floor};
+use crate::corpus::{Corpus, UNKNOWN, WordId};
+use crate::eval::{Gold, LeftOut, Subject, check_range, scaled_floor};
 use crate::table::{Column, Table};
 use crate::text::Rules;
 use crate::{Error, Result, Setting};
@@ -34,6 +34,22 @@ impl Sentences {
         let mut sentences = Self::new(path, lines.collect::<Result<_>>()?);
         sentences.gold.read_as(table.account);
         Ok(sentences)
+    }
+
+    /// The number and the words of each sentence that `level` can put in order. The others are noted in `left_out`.
+    pub(in crate::eval) fn orderable(&self, level: &Subject, left_out: &mut LeftOut) -> Vec<(usize, Vec<WordId>)> {
+        let mut orderable = Vec::new();
+        for (number, line) in self.lines.iter().enumerate() {
+            let words = level.header().settings.rules.words(line);
+            if words.len() > MAX_LENGTH {
+                left_out.note(format!("more than {MAX_LENGTH} words"), &words[..5].join(" "));
+            } else if words.iter().all(|word| *word == words[0]) {
+                left_out.note("only one possible order", line);
+            } else if let Some(ids) = level.find_all(&words, left_out) {
+                orderable.push((number, ids));
+            }
+        }
+        orderable
     }
 }
 

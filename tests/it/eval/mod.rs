@@ -27,7 +27,7 @@ const PATTERNS: [&[usize]; 5] =
     [&[0, 2, 3, 0, 2], &[0, 1, 2, 4, 3], &[0, 2, 3, 1, 2], &[0, 1, 2, 3], &[0, 1, 2, 3, 0, 2]];
 
 /// Seeded sentences, one a line.
-fn sentences(name: &str, count: usize) -> String {
+pub fn sentences(name: &str, count: usize) -> String {
     let mut stream = random::stream(0, "sentences", name);
     let sentence = |number: usize| {
         let word = |&class: &usize| {
@@ -67,7 +67,7 @@ fn literal(scratch: &Scratch, expression: &str) -> Value {
 
 /// Asserts that `ours` has all that `expected` has, with numbers equal to within `tolerance`.
 #[track_caller]
-fn assert_agrees(ours: &Value, expected: &Value, tolerance: f64) {
+pub fn assert_agrees(ours: &Value, expected: &Value, tolerance: f64) {
     fn agrees(ours: &Value, expected: &Value, tolerance: f64) -> bool {
         match (ours, expected) {
             (Value::Number(a), Value::Number(b)) => (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() <= tolerance,
