@@ -8,7 +8,7 @@ packages=(build-essential pkg-config libclang-dev libopenmpi-dev openmpi-bin lib
 case ${1:-build} in
 build) ;;
 test)
-    packages+=(git python3 python3-venv shellcheck r-base-core r-cran-hdf5r octave)
+    packages+=(git python3 python3-venv shellcheck r-base-core r-cran-hdf5r octave hdf5-tools)
     packages+=(slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 procps)
     packages+=(slurmdbd mariadb-server-core)
     ;;

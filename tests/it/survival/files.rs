@@ -63,7 +63,12 @@ fn damaged_and_oversized_files_get_a_message() {
 fn compressed_files_are_read_or_the_filter_is_named() {
     let scratch = cases();
     assert_eq!(scratch.json("similar lzf.h5 cat"), scratch.json("similar good.h5 cat"));
-    assert_mentions(&scratch.run("utterances info space-gzip.h5"), &["verified"]);
+    let message = scratch.fail("utterances info space-gzip.h5");
+    assert!(!message.contains("damaged"), "{message}");
+    let advice = &message[message.find("h5repack").unwrap()..];
+    let advice = advice.replace("FILE", "space-gzip.h5").replace("COPY", "plain.h5");
+    crate::support::succeed(scratch.program("sh").args(["-c", &advice]));
+    assert_mentions(&scratch.run("utterances info plain.h5"), &["verified"]);
     scratch.python(
         "import h5py
 with h5py.File('good.h5', 'r+') as f:
