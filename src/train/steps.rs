@@ -102,7 +102,7 @@ impl Trainer<'_> {
             cluster,
             control,
         };
-        let mut partial = Partial::new(&pass);
+        let mut partial = timed(&mut times.vectors, || Partial::new(&pass));
         if place.is_first {
             pass.resume(&mut partial, times);
             let total = job.corpus.len() * levels as u64;
