@@ -123,7 +123,7 @@ pub fn for_people(cell: Cell) -> String {
 }
 
 /// Which columns of an input table to use.
-#[derive(clap::Args, Clone, Default)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct Columns {
     /// The table's columns to use, in order: headings, or numbers from 1
     #[arg(long = "columns", id = "columns", value_name = "NAME,NAME", value_delimiter = ',')]

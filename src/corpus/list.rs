@@ -12,7 +12,7 @@ use crate::text;
 /// The words of a fixed vocabulary, as `options` would find them in text.
 pub fn listed_words(path: &Path, options: &PrepareOptions) -> Result<(Vec<String>, ListUse)> {
     // The list is in the encoding of the text.
-    let table = Table::parse(path, &text::read_in(path, options.read.encoding)?, &Column::WORD_LIST, &[])?;
+    let table = Table::parse(path, &text::read_in(path, options.read.encoding)?, &Column::WORD_LIST, &options.columns)?;
     let mut words = FxHashSet::default();
     let mut used = ListUse::default();
     for entry in table.rows.iter().map(|row| &row.cells[0]).filter(|entry| !entry.is_empty()) {

@@ -24,6 +24,8 @@ pub struct PrepareOptions {
     pub words: VocabularyOptions,
     /// Keep exactly the words that this file lists, whatever `words` says.
     pub vocabulary: Option<PathBuf>,
+    /// The column of that file, as for [`crate::table::Table::read`].
+    pub columns: Vec<String>,
     /// The folder that will be trained into, which is never read as text.
     pub run_folder: Option<PathBuf>,
 }

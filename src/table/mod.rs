@@ -137,6 +137,10 @@ impl Table {
         }
 
         let places = wanted.locate(&headings, &present, &records)?;
+        let is_empty = |place: &&usize| records.iter().all(|record| record.cell(**place).is_empty());
+        if let Some(place) = places.iter().take(wanted.required()).flatten().find(is_empty) {
+            return Err(Error::file(path, format!("column {} is empty", place + 1)));
+        }
         present.retain(|&place| !places.contains(&Some(place)));
         let heading = |place: usize| Some(headings[place].clone()).filter(|heading| !heading.is_empty());
         let used = |(column, place): (&Column, &Option<usize>)| Used {

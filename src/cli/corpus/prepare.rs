@@ -54,9 +54,11 @@ pub struct PrepareArgs {
     /// Keep only words that occur at least N times [default: 1]
     #[arg(long, value_name = "N", help_heading = WORDS)]
     min_count: Option<u64>,
-    /// Keep exactly the words in this file, one at the start of each line
+    /// Keep exactly the words of this list or table
     #[arg(long, value_name = "FILE", conflicts_with_all = ["max_words", "min_count"], help_heading = WORDS)]
     vocabulary: Option<PathBuf>,
+    #[command(flatten)]
+    pub columns: output::Columns,
 }
 
 const WORDS: &str = "Vocabulary";
@@ -64,7 +66,8 @@ const WORDS: &str = "Vocabulary";
 impl PrepareArgs {
     /// Whether the options are all at their defaults.
     pub fn is_default(&self) -> bool {
-        *self == Self::default()
+        // The columns may be those of the stop words.
+        *self == Self { columns: self.columns.clone(), ..Self::default() }
     }
 
     /// The options as the library takes them.
@@ -80,6 +83,7 @@ impl PrepareArgs {
             },
             run_folder: None,
             vocabulary: self.vocabulary.clone(),
+            columns: self.columns.chosen.clone(),
         }
     }
 

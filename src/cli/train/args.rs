@@ -86,8 +86,6 @@ pub struct ModelArgs {
     /// A list of the words that neither give nor receive context [default: English function words]
     #[arg(long, value_name = "FILE")]
     stop_words: Option<PathBuf>,
-    #[command(flatten)]
-    pub columns: Columns,
     /// Take the N most frequent words as the stop words; 0 for none
     #[arg(long, value_name = "N", conflicts_with = "stop_words")]
     stop_top: Option<usize>,
@@ -225,7 +223,7 @@ impl Args {
     pub fn request(&self) -> Result<Request> {
         let Self { model, growth, .. } = self;
         Ok(Request {
-            model: model.options()?,
+            model: model.options(&self.prepare.columns)?,
             levels: model.levels,
             dim: model.dim,
             seed: model.seed,
@@ -240,8 +238,8 @@ impl Args {
 }
 
 impl ModelArgs {
-    fn options(&self) -> Result<Options> {
-        let list = self.stop_words.as_deref().map(|path| self.columns.read(path, &Column::WORD_LIST)).transpose()?;
+    fn options(&self, columns: &Columns) -> Result<Options> {
+        let list = self.stop_words.as_deref().map(|path| columns.read(path, &Column::WORD_LIST)).transpose()?;
         let listed = list.map(|list| StopWords::Listed(list.rows.iter().map(|row| row.cells[0].clone()).collect()));
         Ok(Options {
             kind: self.model.into(),

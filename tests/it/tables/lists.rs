@@ -33,4 +33,6 @@ fn a_vocabulary_comes_from_one_column() {
     let summary = scratch.json(&format!("{prepare} vocab-word-second.csv"));
     assert_eq!(summary["vocabulary_list"]["input"]["columns"][0]["number"], 2);
     assert_eq!(scratch.run("dump x.corpus"), "the cat <unk> <unk> <unk>\n");
+    scratch.run(&format!("{prepare} stimuli.csv --columns stimulus"));
+    assert_eq!(scratch.run("dump x.corpus"), "<unk> cat <unk> <unk> <unk>\n");
 }

@@ -100,6 +100,7 @@ fn faults_name_the_line() {
     }
     assert_mentions(&fault("word1,word2,score\na,b,1,5\n"), &["line 2", "4 cells"]);
     assert_mentions(&fault("a b 1\nc 2\ne f 3\n"), &["line 2", "2 cells"]);
+    assert_eq!(fault("word1,word2,score\na,,1\n"), "t: column 2 is empty");
     assert_eq!(fault("\n \n"), "t: the file has no rows");
     assert_eq!(fault("word1,word2,score\n"), "t: the file has headings but no data");
 }
