@@ -92,7 +92,7 @@ impl Lexicon {
     /// let corpus = Corpus::from_tokens(sentences, &Default::default())?;
     /// let run = train(corpus, &Request { levels: Some(1), ..Request::default() }, &Control::default())?;
     /// let lexicon = Lexicon::new(run.level(1)?.clone());
-    /// let fillers = lexicon.cloze(&["Eagles _ over trees.".parse()?], Unknown::Missing, 5)?;
+    /// let fillers = lexicon.cloze(&["eagles _ over trees".parse()?], Unknown::Missing, 5)?;
     /// assert_eq!(fillers[0].as_ref().unwrap()[0].word, "soar");
     ///
     /// let next = lexicon.beside(&["squirrels"], Side::After, 5)?;
