@@ -147,6 +147,8 @@ impl Pass<'_> {
             }
             if let Some(path) = self.checkpoint {
                 self.save(path, &mut sums, &done, times)?;
+                let event = if next == NextAction::SaveAndPause { Event::Note } else { Event::Detail };
+                self.tell(event("checkpoint saved".into()));
             }
             if next == NextAction::SaveAndPause {
                 return Err(Error::Paused);
@@ -162,7 +164,6 @@ impl Pass<'_> {
         let times_so_far = *times;
         let write = || Checkpoint::write(path, self.stamp, times_so_far, &self.learned, done, &cells);
         timed(&mut times.checkpoint, || self.cluster.on_root(write))?;
-        self.tell(Event::Detail("checkpoint saved".into()));
         Ok(())
     }
 

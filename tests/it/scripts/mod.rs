@@ -16,7 +16,7 @@ fn demo(scratch: &Scratch) -> Command {
 #[test]
 fn in_the_demo_level_2_recovers_the_classes_of_the_grammar() {
     let scratch = Scratch::new();
-    assert_mentions(&succeed(&mut demo(&scratch)), &["eagles  birds", "level 2", "otters"]);
+    assert_mentions(&succeed(&mut demo(&scratch)), &["eagles  1       birds", "level 2", "otters"]);
     let text = std::fs::read_to_string(scratch.path("demo/grammar.txt")).unwrap();
     let class = |word: &str| text.split_whitespace().position(|found| found == word).unwrap() % 4;
     let words: std::collections::BTreeSet<_> = text.split_whitespace().collect();

@@ -160,7 +160,7 @@ fn survives_flips(file: &str, commands: &[&str]) {
 
 #[test]
 fn flipped_bits_in_a_level() {
-    survives_flips("tests/format-1/level-1.h5", &["info level-1.h5", "beside level-1.h5 eagles --json"]);
+    survives_flips("tests/format-1/level-1.h5", &["info level-1.h5", "after level-1.h5 eagles --json"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
+use std::sync::Arc;
 
 use rustix::process::Signal;
 
@@ -40,6 +41,8 @@ fn overwriting_removes_only_what_the_run_wrote() {
 #[test]
 fn a_signal_leaves_no_draft_and_the_log_names_none() {
     let rig = Rig::new(10_000, 2);
+    // A shell's `&` has SIGINT ignored, which children inherit. A handler is not inherited.
+    signal_hook::flag::register_conditional_default(Signal::INT.as_raw(), Arc::new(true.into())).unwrap();
     for ending in [Signal::TERM, Signal::INT] {
         let job = rig.spawn(1, OFTEN);
         let root = freeze_at(&rig.run, ".checkpoint-");
