@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::levels::Trainer;
 use super::limits::{check_disk, check_memory};
 use super::request::SNAPSHOTS;
@@ -42,6 +44,7 @@ pub fn train_on(cluster: &Cluster, input: Input, request: &Request, control: &Co
     };
     let job = corpus.and_then(|corpus| Job::new(corpus, name, request));
     let job = cluster.agree(job.and_then(|job| check_memory(&job, &placement, cluster.rank()).map(|()| job)))?;
+    cluster.agree(verify_share(&job.corpus, cluster))?;
 
     cluster.on_root(|| {
         if let Some(layout) = &layout {
@@ -89,6 +92,15 @@ fn check(input: &Input, request: &Request, control: &Control) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Reads this rank's share of the corpus, and so checks it.
+fn verify_share(corpus: &Corpus, cluster: &Cluster) -> Result<()> {
+    const STRETCH: u64 = 1 << 20;
+    cluster.share(corpus.len().div_ceil(STRETCH) as usize).into_par_iter().try_for_each(|stretch| {
+        let start = stretch as u64 * STRETCH;
+        corpus.tokens(start..corpus.len().min(start + STRETCH)).map(drop)
+    })
 }
 
 fn needs_preparing(input: &Input) -> Result<bool> {
