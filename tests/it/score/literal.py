@@ -43,7 +43,9 @@ class Level:
 
     def blank(self, words, at):
         """The n-grams that the word at this place learns, each as its words and the word's place there."""
-        spans = [(start, end) for start in range(at + 1) for end in range(at + 1, len(words) + 1)]
+        window = self.settings["window"]
+        ends = range(at + 1, min(len(words), at + window + 1) + 1)
+        spans = [(start, end) for start in range(max(0, at - window), at + 1) for end in ends]
         return [(words[start:end], at - start) for start, end in spans if self.learns(end - start, at - start)]
 
     def resonance(self, words):
