@@ -264,7 +264,7 @@ pub(crate) fn remove_if_there(path: &Path) -> Result<()> {
 }
 
 /// Whether `path` is a regular file that has `mark` within its first 256 bytes.
-pub fn is_marked(path: &Path, mark: &str) -> bool {
+pub(crate) fn is_marked(path: &Path, mark: &str) -> bool {
     let mut start = Vec::new();
     path.is_file()
         && File::open(path).and_then(|file| file.take(256).read_to_end(&mut start)).is_ok()
@@ -272,6 +272,6 @@ pub fn is_marked(path: &Path, mark: &str) -> bool {
 }
 
 /// The folder that holds `path`.
-pub fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -52,7 +52,7 @@ pub struct Settings {
     pub continued_digest: Option<String>,
     /// Whether the corpus was taken out of that run, rather than added to it.
     pub forgotten: bool,
-    /// If the corpus was learned in several stages, the tokens that had been read at the end of each.
+    /// If the corpus was learned online or in several stages, the tokens that had been read at the end of each.
     pub stages: Option<String>,
     /// The tokenizer's settings.
     pub rules: Rules,

@@ -53,9 +53,11 @@ impl Batch {
         self.runs.iter().flat_map(|run| run.levels().iter().map(move |level| (run, level)))
     }
 
-    /// The corpus that the first run to have one keeps in its folder.
+    /// The corpus that the first run to have one keeps in its folder. That of a continued run does not count: it is only
+    /// the text that was added, or forgotten.
     pub(super) fn corpus(&self) -> Option<PathBuf> {
-        self.levels().filter_map(|(_, level)| layout_around(level)).map(|run| run.corpus()).find(|path| path.exists())
+        let of_one_text = self.levels().filter(|(_, level)| level.header.settings.continued_digest.is_none());
+        of_one_text.filter_map(|(_, level)| layout_around(level)).map(|run| run.corpus()).find(|path| path.exists())
     }
 
     /// Reads the vectors of one of the levels. It lacks each word that another level of the batch lacks.

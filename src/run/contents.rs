@@ -108,7 +108,7 @@ impl Contents {
         if layout.results().is_dir() {
             let is_of_own_level = |name: &str| {
                 let after_level = |level: &LevelNumber| name.strip_prefix(&format!("level-{level}.")).is_some();
-                name.ends_with(".json") && self.own_levels.iter().any(after_level)
+                is_saved_evaluation(name) && self.own_levels.iter().any(after_level)
             };
             let names = names_in(&layout.results())?.into_iter().filter(|name| is_of_own_level(name));
             files.extend(names.map(|name| layout.results().join(name)));
@@ -123,6 +123,12 @@ impl Contents {
         files.retain(|file| file.exists());
         Ok(files)
     }
+}
+
+/// Whether `name` ends as that of a saved evaluation does: in eight hexadecimal digits, as in `.5f0c12aa.json`.
+fn is_saved_evaluation(name: &str) -> bool {
+    let series = name.strip_suffix(".json").and_then(|name| name.rsplit('.').next());
+    series.is_some_and(|series| series.len() == 8 && series.bytes().all(|digit| digit.is_ascii_hexdigit()))
 }
 
 /// The pages of reports in `folder`, and their figures.

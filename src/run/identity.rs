@@ -13,6 +13,9 @@ use crate::error::{At, Error, Result};
 /// The attributes in which the levels of one run may differ.
 const OF_ONE_LEVEL: [&str; 4] = ["level", "below_digest", "context_centred", "program_version"];
 
+/// The attributes in which a snapshot may differ from its run.
+const OF_ONE_SNAPSHOT: [&str; 2] = ["stages", "stop_words"];
+
 /// What makes a run the run that it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Identity(Map<String, Value>);
@@ -41,6 +44,12 @@ impl Identity {
     /// Whether both runs read the same corpus.
     pub fn has_corpus_of(&self, other: &Self) -> bool {
         self.0.get("corpus_digest") == other.0.get("corpus_digest")
+    }
+
+    /// Whether this may be a snapshot that `run` has taken.
+    pub fn is_snapshot_of(&self, run: &Self) -> bool {
+        let mut names = self.0.keys().chain(run.0.keys());
+        names.all(|name| OF_ONE_SNAPSHOT.contains(&name.as_str()) || self.0.get(name) == run.0.get(name))
     }
 
     /// How this, "there", differs from `asked`, "here", if it does.

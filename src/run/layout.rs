@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Identity;
 use crate::archive::LevelNumber;
 use crate::error::{At, Result};
 
@@ -62,16 +63,28 @@ impl Layout {
         Self::new(self.folder.join(format!("at-{words}")))
     }
 
-    /// The snapshots that are there, each with its number of words, earliest first.
+    /// The snapshots that are there, each with its number of words, earliest first. Another run that a user has put
+    /// under such a name is none.
     pub fn snapshots(&self) -> Result<Vec<(u64, Self)>> {
         let mut points: Vec<u64> =
             names_in(&self.folder)?.iter().filter_map(|name| name.strip_prefix("at-")?.parse().ok()).collect();
         points.sort_unstable();
-        Ok(points
-            .into_iter()
-            .map(|words| (words, self.snapshot(words)))
-            .filter(|(_, layout)| layout.is_run())
-            .collect())
+        let mut snapshots = Vec::new();
+        for words in points {
+            let snapshot = self.snapshot(words);
+            if snapshot.is_run() && !self.is_stranger(&snapshot)? {
+                snapshots.push((words, snapshot));
+            }
+        }
+        Ok(snapshots)
+    }
+
+    /// Whether the manifests show that this run did not take `snapshot`.
+    fn is_stranger(&self, snapshot: &Self) -> Result<bool> {
+        Ok(match (Identity::read(self)?, Identity::read(snapshot)?) {
+            (Some(run), Some(snapshot)) => !snapshot.is_snapshot_of(&run),
+            _ => false,
+        })
     }
 
     pub(super) fn manifest(&self) -> PathBuf {

@@ -16,7 +16,6 @@ pub(crate) use self::identity::Identity;
 pub use self::inspect::{Stored, inspect};
 pub use self::layout::Layout;
 use crate::archive::{Level, LevelNumber};
-use crate::corpus::Corpus;
 use crate::{Error, Result};
 
 /// Levels that are known to build on each other.
@@ -38,6 +37,9 @@ impl Run {
     /// A combined or imported level that a user has put among trained ones is no part of the run, whatever its name.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let layout = Layout::new(folder.as_ref());
+        if layout.folder().is_file() {
+            return Err(Error::file(layout.folder(), "this is a file; name the run's folder"));
+        }
         let mut levels = Vec::new();
         let mut faults = Vec::new();
         for number in layout.levels()? {
@@ -130,11 +132,6 @@ impl Run {
     /// Where the run's files are, unless it is in memory.
     pub fn layout(&self) -> Option<&Layout> {
         self.layout.as_ref()
-    }
-
-    /// The corpus that the run made for itself, if it was trained into a folder from text.
-    pub fn corpus(&self) -> Result<Option<Corpus>> {
-        self.layout().map(Layout::corpus).filter(|path| path.exists()).map(Corpus::open).transpose()
     }
 }
 

@@ -123,7 +123,8 @@ impl Job {
     /// The levels that are still to be written, to a folder with this layout or to none.
     pub(super) fn pending(&self, layout: Option<&Layout>) -> Vec<LevelNumber> {
         let is_missing = |level: LevelNumber| layout.is_none_or(|layout| !layout.level(level).exists());
-        let is_all_again = self.group_size() > 1 && self.levels().any(is_missing);
+        let is_all_again = (self.group_size() > 1 && self.levels().any(is_missing))
+            || layout.is_some_and(|layout| self.lacks_a_snapshot(layout));
         self.files().into_iter().filter(|&level| is_missing(level) || (is_all_again && level.0 > 0)).collect()
     }
 

@@ -4,9 +4,17 @@
 //! counts of each text that had `<unk>` tokens, and the text to be forgotten must fit within one of those, or within all
 //! the others together.
 
+use crate::algebra::{Matrix, vector};
 use crate::archive::{Header, Text};
 use crate::corpus::{Corpus, UNKNOWN, Vocabulary, WordId};
 use crate::{Error, Result};
+
+/// Rounding leaves far less than this of a token in its word's sums, and a token adds far more.
+const TRACE: f64 = 0.01;
+
+fn refuse(cause: String) -> Error {
+    Error::invalid(format!("this text cannot be forgotten: {cause}"))
+}
 
 /// One way in which a run may have read a text.
 #[derive(PartialEq)]
@@ -36,7 +44,6 @@ fn read_within<'a>(counts: &[u64], known: &Vocabulary, text: &'a Vocabulary) -> 
 /// Takes `corpus`, which is this `text`, out of the counts and the history of `header`. Returns the row of each word of
 /// the corpus.
 pub fn take_out(header: &mut Header, corpus: &Corpus, text: Text) -> Result<Vec<WordId>> {
-    let refuse = |cause: String| Error::invalid(format!("this text cannot be forgotten: {cause}"));
     let known = &header.vocabulary;
     let history = &mut header.history;
     let words = corpus.vocabulary();
@@ -59,6 +66,14 @@ pub fn take_out(header: &mut Header, corpus: &Corpus, text: Text) -> Result<Vec<
             Err(word) => witness = witness.or(Some(word)),
         }
     }
+    if was_learned {
+        // This very corpus was learned, so each of its words was itself, even if a larger text has room for it as <unk>.
+        let is_itself = |id: WordId, reading: &Reading| known.word(reading.rows[id.index()]) == words.word(id);
+        let is_literal = |reading: &Reading| words.ids().all(|id| words.count(id) == 0 || is_itself(id, reading));
+        if fitting.iter().any(|(_, reading)| is_literal(reading)) {
+            fitting.retain(|(_, reading)| is_literal(reading));
+        }
+    }
     // A text without <unk> tokens is read alike wherever it fits. Such texts were counted together, and come last.
     let Some((part, reading)) = fitting.pop() else {
         let word = witness.expect("a word that does not fit");
@@ -69,7 +84,7 @@ pub fn take_out(header: &mut Header, corpus: &Corpus, text: Text) -> Result<Vec<
             ),
         }));
     };
-    if !was_learned && fitting.iter().any(|(_, other)| *other != reading) {
+    if fitting.iter().any(|(_, other)| *other != reading) {
         return Err(refuse("it fits several texts of the run, which took different words for <unk>".into()));
     }
 
@@ -84,6 +99,22 @@ pub fn take_out(header: &mut Header, corpus: &Corpus, text: Text) -> Result<Vec<
     history.texts.push(text);
     header.vocabulary = Vocabulary::new(known.words().to_vec(), counts);
     Ok(reading.rows)
+}
+
+/// Checks the `sums` that forgetting has left. A word of `vocabulary` that had tokens `before` and has none now must be
+/// left with nothing. Otherwise its neighbours were not those that it was learned with, which counts cannot show.
+pub fn check_nothing_left(vocabulary: &Vocabulary, before: &[u64], sums: &[&Matrix]) -> Result<()> {
+    for id in vocabulary.ids().filter(|&id| vocabulary.count(id) == 0 && before[id.index()] > 0) {
+        let rounding = TRACE * before[id.index()] as f64;
+        if sums.iter().any(|table| vector::norm(table.row(id.index())) > rounding) {
+            return Err(refuse(format!(
+                "the run learned {:?} with other neighbours; read the text with the options and the version of \
+                 hololex that it was learned with",
+                vocabulary.word(id)
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn subtract(counts: &mut [u64], less: &[u64]) {

@@ -199,6 +199,12 @@ fn notes(old: &Header, new: &Header, added: &Vocabulary, levels: usize) -> Vec<S
     if joined > 0 && unknown(&old.vocabulary) > 0 {
         notes.push("any of them that the earlier text had were <unk> there, and those tokens stay with <unk>".into());
     }
+    if joined > 0 && old.settings.from_digest.is_some() {
+        notes.push(format!(
+            "new words get their level-0 vectors, even those that the run's {FROM} file has; \
+             for that file's vectors, train on all the text again"
+        ));
+    }
     if unknown(added) > 0 {
         notes.push(format!("{} tokens of the added text are <unk>", unknown(added)));
     }
@@ -214,8 +220,8 @@ fn notes(old: &Header, new: &Header, added: &Vocabulary, levels: usize) -> Vec<S
     if levels > 1 {
         let first = old.settings.level;
         notes.push(format!(
-            "level {first} is as if trained on all the text at once; the levels above it follow the rule of stages: \
-             each learns from the level below as that stood when the stage began"
+            "the levels above level {first} are not as if trained on all the text at once, but follow the rule of \
+             stages: each learns from the level below as that stood when the stage began"
         ));
     }
     notes

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::accumulate::timed;
+use super::forgetting::check_nothing_left;
 use super::job::Base;
 use super::learning::Learning;
 use super::request::FROM;
@@ -101,12 +102,15 @@ impl<'a> Trainer<'a> {
         Ok(in_memory)
     }
 
-    /// The digest of the last of these levels, if the folder has them all.
+    /// The digest of the last of these levels, if the folder has them all, and their snapshots.
     fn finished(&self, levels: &RangeInclusive<LevelNumber>, below_digest: &str) -> Result<Option<String>> {
         self.cluster.on_root(|| {
             let numbers = (levels.start().0..=levels.end().0).map(LevelNumber);
             let has_all = |claim: &&Claim| numbers.clone().all(|level| claim.layout().level(level).exists());
             let Some(claim) = self.claim.filter(has_all) else { return Ok(None) };
+            if levels.start().0 > 0 && self.job.lacks_a_snapshot(claim.layout()) {
+                return Ok(None);
+            }
             let mut digest = below_digest.to_owned();
             for level in numbers.clone() {
                 digest = self.verify(claim.layout(), level, &digest)?;
@@ -171,6 +175,10 @@ impl<'a> Trainer<'a> {
         let mut learning =
             self.cluster.agree(timed(&mut times.vectors, || Learning::new(self.job, levels, environment)))?;
         self.learn(&mut learning, &below.digest, &mut times)?;
+        if let Some(growth) = self.job.growth().filter(|growth| growth.forget) {
+            let vocabulary = &self.job.header.vocabulary;
+            self.cluster.agree(check_nothing_left(vocabulary, &growth.counts_before, &learning.tables()))?;
+        }
 
         let mut made = match self.job.final_header() {
             (header, None) => learning.into_levels(header),

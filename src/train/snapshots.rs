@@ -1,13 +1,21 @@
 //! Snapshots: the model as it stood part of the way through the corpus, each a run of its own.
 
-use super::Event;
 use super::learning::{Learning, with_counts};
 use super::levels::Trainer;
+use super::{Event, Job};
 use crate::Result;
 use crate::archive::Header;
 use crate::cluster::Cluster;
 use crate::corpus::WordId;
-use crate::run::{Claim, Identity};
+use crate::run::{Claim, Identity, Layout};
+
+impl Job {
+    /// Whether the run's folder lacks a level of one of its snapshots. Only learning all over again can make that.
+    pub(super) fn lacks_a_snapshot(&self, layout: &Layout) -> bool {
+        let is_whole = |snapshot: Layout| self.files().into_iter().all(|level| snapshot.level(level).exists());
+        !self.stages.snapshots.iter().all(|&(point, _)| is_whole(layout.snapshot(point)))
+    }
+}
 
 impl Trainer<'_> {
     /// Keeps the model as it stands, when it has `read` this much of the corpus and met each word `counts` times, as

@@ -27,6 +27,7 @@ pub struct Stages {
     pub ends: Vec<u64>,
     /// Each snapshot's number of words, as it was asked for, and the end of the stage after which it is taken.
     pub snapshots: Vec<(u64, u64)>,
+    online: bool,
 }
 
 impl Stages {
@@ -53,14 +54,14 @@ impl Stages {
         }
         ends.sort_unstable();
         ends.dedup();
-        Ok(Self { ends, snapshots })
+        Ok(Self { ends, snapshots, online })
     }
 
-    /// The attribute `stages` of a model that has read the corpus up to `read`: the ends so far, unless the corpus is one
-    /// stage.
+    /// The attribute `stages` of a model that has read the corpus up to `read`: the ends so far. Online learning has
+    /// it even for a corpus of one stage, since its upper levels are not those of batch training.
     pub fn describe(&self, read: u64) -> Option<String> {
         let ends: Vec<String> = self.ends.iter().filter(|&&end| end <= read).map(u64::to_string).collect();
-        (self.ends.len() > 1).then(|| ends.join(" "))
+        (self.online || self.ends.len() > 1).then(|| ends.join(" "))
     }
 
     /// The tokens of a stage.

@@ -218,6 +218,74 @@ fn a_stacked_run_is_continued_on_what_it_stood_on() {
     train(&scratch, "a.txt -o base --dim 64 --levels 1");
     train(&scratch, "a.txt -o first --from base/level-1.h5");
     train(&scratch, "a.txt b.txt -o joint --from base/level-1.h5");
-    train(&scratch, "b.txt -o more --continue first");
+    assert_mentions(&train(&scratch, "b.txt -o more --continue first"), &["even those that the run's --from file has"]);
     assert_alike(&level(&scratch, "more", 2), &level(&scratch, "joint", 2));
+}
+
+#[test]
+fn a_text_is_not_forgotten_in_other_sentences_than_it_was_learned_in() {
+    for model in MODELS {
+        let scratch = texts();
+        train(&scratch, &format!("a.txt b.txt -o run {model}"));
+        let lines = std::fs::read_to_string(scratch.path("b.txt")).unwrap();
+        scratch.write("joined.txt", lines.replace('\n', " "));
+        let refusal = scratch.fail("train joined.txt -o less --continue run --forget --sentences lines");
+        assert_mentions(&refusal, &["with other neighbours"]);
+        assert!(!scratch.path("less/level-1.h5").exists(), "{model}");
+    }
+}
+
+#[test]
+fn a_corpus_is_forgotten_with_its_own_words_though_it_fits_in_a_larger_one() {
+    let scratch = texts();
+    scratch.write("small.txt", "w1 zebra w2 once\nw2 zebra w1\n");
+    scratch.run("prepare small.txt -o small.corpus --sentences lines --min-count 2");
+    scratch.run("prepare a.txt -o large.corpus --sentences lines --max-words 20");
+    scratch.run("train small.corpus -o first --dim 64 --levels 1");
+    scratch.run("train large.corpus -o more --continue first");
+    scratch.run("train small.corpus -o less --continue more --forget");
+    scratch.run("train large.corpus -o expected --dim 64 --levels 1");
+    assert_alike(&level(&scratch, "less", 1), &level(&scratch, "expected", 1));
+}
+
+#[test]
+fn a_batch_run_of_a_short_text_does_not_pass_for_an_online_one() {
+    let scratch = Scratch::new();
+    scratch.write("short.txt", "eagles soar over trees\nbirds fly above forest\n");
+    scratch.run("train short.txt -o run --dim 32");
+    assert_mentions(&scratch.fail("train short.txt -o run --dim 32 --online"), &["--online", "is different"]);
+}
+
+#[test]
+fn a_snapshot_that_is_missing_is_made_again() {
+    let scratch = texts();
+    let command = "a.txt -o run --dim 32 --levels 2 --online --snapshots 100";
+    train(&scratch, command);
+    let digest = level(&scratch, "run/at-100", 2).memory_digest().to_owned();
+    assert_mentions(&train(&scratch, command), &["level 2: finished before"]);
+    std::fs::remove_dir_all(scratch.path("run/at-100")).unwrap();
+    train(&scratch, command);
+    assert_eq!(level(&scratch, "run/at-100", 2).memory_digest(), digest);
+}
+
+#[test]
+fn overwriting_spares_what_is_only_named_like_a_snapshot_or_an_evaluation() {
+    let scratch = texts();
+    train(&scratch, "a.txt -o run --dim 32 --model beagle --stop-top 30 --snapshots 10");
+    train(&scratch, "b.txt -o run/at-50 --dim 32 --levels 1");
+    scratch.write("run/eval/level-1.notes.json", "{}");
+    assert_eq!(Run::open(scratch.path("run")).unwrap().with_snapshots().unwrap().len(), 2);
+    train(&scratch, "c.txt -o run --dim 32 --levels 1 --overwrite");
+    assert!(!scratch.path("run/at-10").exists());
+    assert!(scratch.path("run/at-50/level-1.h5").exists());
+    assert!(scratch.path("run/eval/level-1.notes.json").exists());
+}
+
+#[test]
+fn exemplars_are_not_drawn_from_the_text_that_was_added_or_forgotten() {
+    let scratch = texts();
+    train(&scratch, "a.txt b.txt -o run --dim 32 --levels 1");
+    train(&scratch, "b.txt -o less --continue run --forget");
+    let output = scratch.command("eval all less --only sentence").output().unwrap();
+    assert_mentions(&stderr(&output), &["name the corpus of exemplars in --corpus"]);
 }
