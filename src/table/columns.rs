@@ -2,12 +2,9 @@
 
 use std::path::Path;
 
-use super::records::Record;
-use super::{count, is_missing, is_number};
+use super::is_number;
+use super::sheet::{Sheet, holds_numbers};
 use crate::{Error, Result, Setting};
-
-/// How many rows may stand above the headings.
-const MAX_TITLES: usize = 12;
 
 /// A wanted column, with the headings that it goes by. The first of them names it in messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,115 +94,85 @@ impl Wanted<'_> {
         self.required() == 1 && self.columns[0].kind == Kind::Sentence && self.chosen.iter().all(|name| name == "1")
     }
 
+    /// Whether the user gave numbers alone, so that no heading is looked for.
     pub fn is_by_number(&self) -> bool {
         !self.chosen.is_empty() && self.chosen.iter().all(|name| name.parse::<usize>().is_ok())
     }
 
+    /// Whether `cell` is a known heading, or one that the user chose.
+    pub fn knows(&self, cell: &str) -> bool {
+        self.columns.iter().any(|column| column.goes_by(cell))
+            || self.chosen.iter().any(|name| name.parse::<usize>().is_err() && same_heading(name, cell))
+    }
+
+    /// Whether `cells` has a heading for every required column.
+    pub fn is_named_by(&self, cells: &[String]) -> bool {
+        !self.is_by_number() && (0..self.required()).all(|index| !self.named(index, cells).is_empty())
+    }
+
     /// The places, from 0, that the user's choice or else a known heading gives to the wanted column `index`.
     fn named(&self, index: usize, headings: &[String]) -> Vec<usize> {
-        let fits = |place: &usize| match self.chosen.get(index) {
+        let fits = |&place: &usize| match self.chosen.get(index) {
             Some(name) => {
-                name.parse().map_or(same_heading(name, &headings[*place]), |number: usize| number == place + 1)
+                name.parse().map_or(same_heading(name, &headings[place]), |number: usize| number == place + 1)
             }
-            None => self.chosen.is_empty() && self.columns[index].goes_by(&headings[*place]),
+            None => self.chosen.is_empty() && self.columns[index].goes_by(&headings[place]),
         };
         (0..headings.len()).filter(fits).collect()
     }
 
-    /// The record that names every required column.
-    pub fn heading_row(&self, records: &[Record]) -> Option<usize> {
-        let names_all =
-            |record: &Record| (0..self.required()).all(|index| !self.named(index, &record.cells).is_empty());
-        let at = records.iter().take(MAX_TITLES + 1).position(names_all)?;
-        // Below other entries of a list, before its count, or in a clause of prose, `word` or `text` is no heading.
-        let row = &records[at];
-        let is_title = |above: &Record| above.filled() < row.filled() || above.cell(0).contains(' ');
-        let in_clause = at > 0 && self.is_prose() && row.spaced && row.filled() > 1;
-        let is_entry =
-            self.required() == 1 && (!records[..at].iter().all(is_title) || row.is_measured_word() || in_clause);
-        (!is_entry && !self.is_by_number()).then_some(at)
-    }
-
-    /// How many records are titles: those above the headings, or lone phrases above rows of several cells.
-    pub fn titles(&self, records: &[Record]) -> usize {
-        let is_phrase = |record: &Record| record.filled() == 1 && record.cells.iter().any(|cell| cell.contains(' '));
-        let below_phrases = records.iter().take(MAX_TITLES + 1).position(|record| !is_phrase(record));
-        let has_columns = |&at: &usize| records[at].filled() > 1 && !self.is_prose();
-        self.heading_row(records).or(below_phrases.filter(has_columns)).unwrap_or(0)
-    }
-
-    /// Whether the first record names the columns: with a known heading, a label on top of numbers, or as pandas does.
-    pub fn is_headed(&self, records: &[Record]) -> bool {
-        let is_heading = |(place, cell): (usize, &String)| {
-            self.columns.iter().any(|column| column.goes_by(cell))
-                || records[0].filled() > 1 && is_label(cell) && holds_numbers(&records[1..], place)
-        };
-        let by_pandas = records[0].cells.len() > 1 && records[0].cell(0).is_empty() && records[0].cell(1) == "0";
-        by_pandas
-            || self.heading_row(records) == Some(0)
-            || !records[0].is_measured_word() && records[0].cells.iter().enumerate().any(is_heading)
-    }
-
-    /// The place of each wanted column. `headings` has a cell for each column, and `present` lists those with data.
-    pub fn locate(&self, headings: &[String], present: &[usize], data: &[Record]) -> Result<Vec<Option<usize>>> {
-        let refusal = |cause: String| {
-            let label = |place: usize| if headings[place].is_empty() { data[0].cell(place) } else { &headings[place] };
-            let listed: Vec<_> =
-                present.iter().take(40).map(|&place| format!("{} \"{:.40}\"", place + 1, label(place))).collect();
-            let roles: Vec<_> = self.columns.iter().filter(|column| !column.optional).map(Column::role).collect();
-            let advice = format!("name {} with {}, by heading or by number", roles.join(","), Setting("columns"));
-            Err(Error::file(self.path, format!("{cause}. The columns are {}; {advice}", listed.join(", "))))
-        };
+    /// The place of each wanted column: by name, or else in order.
+    pub fn locate(&self, sheet: &Sheet) -> Result<Vec<Option<usize>>> {
         let mut places = Vec::new();
         for (index, column) in self.columns.iter().enumerate() {
-            match (&self.named(index, headings)[..], self.chosen.get(index)) {
-                ([_, _, ..], _) => return refusal(format!("several columns could be {}", column.role())),
-                ([], Some(name)) => return refusal(format!("there is no column {name:?}")),
-                (&[place], _) if places.contains(&Some(place)) => {
-                    return refusal(format!("column {} is taken twice", place + 1));
-                }
-                (named, _) => places.push(named.first().copied()),
+            let named = self.named(index, &sheet.headings);
+            if named.len() > 1 {
+                return Err(self.refusal(sheet, &format!("several columns could be {}", column.role())));
+            } else if let Some(name) = self.chosen.get(index).filter(|_| named.is_empty()) {
+                return Err(self.refusal(sheet, &format!("there is no column {name:?}")));
+            } else if let Some(place) = named.first().filter(|&&place| places.contains(&Some(place))) {
+                return Err(self.refusal(sheet, &format!("column {} is taken twice", place + 1)));
             }
+            places.push(named.first().copied());
         }
         if places.iter().take_while(|place| place.is_some()).count() >= self.required() {
-            return Ok(places);
+            Ok(places)
+        } else if !self.chosen.is_empty() || sheet.places.len() < self.required() {
+            Err(self.refusal(sheet, &format!("{} columns are needed", self.required().min(self.columns.len()))))
+        } else if (0..sheet.places.len()).all(|index| self.suits_in_order(sheet, index, &places)) {
+            Ok((0..self.columns.len()).map(|index| sheet.places.get(index).copied()).collect())
+        } else {
+            Err(self.refusal(sheet, "no known headings say which columns to use"))
         }
-        if !self.chosen.is_empty() || present.len() < self.required() {
-            return refusal(format!("{} columns are needed", self.required().min(self.columns.len())));
-        }
-        // The columns are taken as they come, if there are no others and nothing speaks against it.
-        for (index, &place) in present.iter().enumerate() {
-            let suits = |column: &Column| match column.kind {
-                _ if *column == Column::SECTION || column.optional && !headings[place].is_empty() => false,
-                Kind::Word | Kind::Sentence => present.len() == 1 || !holds_numbers(data, place),
-                Kind::Number => data.iter().any(|record| is_number(record.cell(place))),
-                Kind::Label => true,
-            };
-            let role = places.iter().position(|&named| named == Some(place));
-            if !role.map_or(self.columns.get(index).is_some_and(suits), |role| role == index) {
-                return refusal("no known headings say which columns to use".into());
-            }
-        }
-        Ok((0..self.columns.len()).map(|index| present.get(index).copied()).collect())
     }
-}
 
-/// Whether a column holds numbers, and otherwise only missing values.
-pub(super) fn holds_numbers(records: &[Record], place: usize) -> bool {
-    let mut cells = records.iter().map(|record| record.cell(place)).filter(|cell| !is_missing(cell)).peekable();
-    cells.peek().is_some() && cells.all(is_number)
-}
+    /// Whether the sheet's column `index` can be the wanted column `index`. `named` is where headings put each of those.
+    fn suits_in_order(&self, sheet: &Sheet, index: usize, named: &[Option<usize>]) -> bool {
+        let place = sheet.places[index];
+        if let Some(role) = named.iter().position(|&named| named == Some(place)) {
+            return role == index;
+        }
+        let Some(column) = self.columns.get(index) else { return false };
+        if *column == Column::SECTION || column.optional && !sheet.headings[place].is_empty() {
+            return false;
+        }
+        match column.kind {
+            Kind::Word | Kind::Sentence => sheet.places.len() == 1 || !holds_numbers(&sheet.records, place),
+            Kind::Number => sheet.records.iter().any(|record| is_number(record.cell(place))),
+            Kind::Label => true,
+        }
+    }
 
-/// Whether a cell could name a column of numbers, rather than being a missing or a spoilt one of them.
-fn is_label(cell: &str) -> bool {
-    cell.starts_with(char::is_alphabetic)
-        && !is_missing(cell)
-        && !cell.split(' ').any(|part| part.parse::<f64>().is_ok())
-}
-
-/// The word list of Kelly et al. (2020) has no headings: a word, its rising index, its count and its tag letters.
-pub(super) fn is_papers_word_list(records: &[Record]) -> bool {
-    records.iter().all(|record| record.filled() == 4 && is_number(record.cell(1)) && is_number(record.cell(2)))
-        && !holds_numbers(records, 3)
-        && records.is_sorted_by(|a, b| count(a.cell(1)) < count(b.cell(1)))
+    /// An error that lists the columns, each by its heading or its first cell, and says how to choose among them.
+    fn refusal(&self, sheet: &Sheet, cause: &str) -> Error {
+        let mut listed = Vec::new();
+        for &place in sheet.places.iter().take(40) {
+            let heading = &sheet.headings[place];
+            let label = if heading.is_empty() { sheet.records[0].cell(place) } else { heading };
+            listed.push(format!("{} \"{label:.40}\"", place + 1));
+        }
+        let roles: Vec<_> = self.columns.iter().filter(|column| !column.optional).map(Column::role).collect();
+        let advice = format!("name {} with {}, by heading or by number", roles.join(","), Setting("columns"));
+        Error::file(self.path, format!("{cause}. The columns are {}; {advice}", listed.join(", ")))
+    }
 }

@@ -16,6 +16,7 @@
 
 mod columns;
 mod records;
+mod sheet;
 mod write;
 
 use std::fmt::{self, Display};
@@ -25,9 +26,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 pub use columns::Column;
-use columns::{Wanted, holds_numbers, is_papers_word_list};
-use records::Record;
-pub(crate) use records::Separator;
+use columns::Wanted;
+pub(crate) use records::{is_csv, reader};
+use sheet::Sheet;
 pub use write::{Cell, Dialect, guard, unguard};
 
 /// The data rows of a file.
@@ -39,9 +40,9 @@ pub struct Table {
     pub other_headings: Vec<String>,
     /// How the file was read.
     pub account: Account,
-    /// The numbers, from 1, of the other columns.
-    pub(crate) other_numbers: Vec<usize>,
-    pub(crate) separator: Separator,
+    /// The places, from 0, of the other columns.
+    pub(crate) other_places: Vec<usize>,
+    pub(crate) separator: u8,
 }
 
 /// A row of data. Cells have no quotes or outer spaces, and may be empty.
@@ -102,75 +103,36 @@ impl Table {
     /// As [`Table::read`], for `text` that came from `path`.
     pub fn parse(path: &Path, text: &str, wanted: &[Column], chosen: &[String]) -> Result<Self> {
         let wanted = Wanted { path, columns: wanted, chosen };
-        let separator = Separator::of(text, &wanted);
-        let (mut records, mut passed_over) = separator.cut(text, &wanted);
-        passed_over.extend(records.drain(..wanted.titles(&records)).map(|title| title.line));
-        let Some(first) = records.first().cloned() else { return Err(Error::file(path, "the file has no rows")) };
-        if let Some(ragged) =
-            records.iter().find(|record| separator.is_ragged(record, &first) && !wanted.is_by_number())
-        {
-            let cause =
-                format!("this row has {} cells, but line {} has {}", ragged.cells.len(), first.line, first.cells.len());
-            return Err(Error::line(path, ragged.line, format!("{cause}; quote any cell that holds the separator")));
-        }
-
-        let width = records.iter().map(|record| record.cells.len()).max().unwrap_or(0);
-        let is_filled = |&place: &usize| records.iter().any(|record| !record.cell(place).is_empty());
-        let mut present: Vec<usize> = (0..width).filter(is_filled).collect();
-        // R and pandas number the rows in a first column with no name.
-        let indexed = ["", "Unnamed: 0"].contains(&first.cell(present[0])) && holds_numbers(&records[1..], present[0]);
-        present.drain(..usize::from(indexed));
-        let mut headings = Vec::new();
-        if is_papers_word_list(&records) {
-            headings = ["word", "index", "count", "letters"].map(String::from).into();
-        } else if indexed || wanted.is_headed(&records) {
-            // Tables that were joined end to end repeat their headings.
-            let is_heading =
-                |record: &mut Record| record.cells == first.cells && (record.line == first.line || first.filled() > 1);
-            passed_over.extend(records.extract_if(.., is_heading).map(|heading| heading.line));
-            headings.clone_from(&first.cells);
-        }
-        headings.resize(width, String::new());
-        passed_over.sort_unstable();
-        if records.is_empty() {
-            return Err(Error::file(path, "the file has headings but no data"));
-        }
-
-        let places = wanted.locate(&headings, &present, &records)?;
-        let is_empty = |place: &&usize| records.iter().all(|record| record.cell(**place).is_empty());
-        if let Some(place) = places.iter().take(wanted.required()).flatten().find(is_empty) {
+        let sheet = Sheet::read(text, &wanted)?;
+        let places = wanted.locate(&sheet)?;
+        if let Some(place) = places.iter().take(wanted.required()).flatten().find(|&&place| sheet.is_empty(place)) {
             return Err(Error::file(path, format!("column {} is empty", place + 1)));
         }
-        present.retain(|&place| !places.contains(&Some(place)));
-        let heading = |place: usize| Some(headings[place].clone()).filter(|heading| !heading.is_empty());
-        let used = |(column, place): (&Column, &Option<usize>)| Used {
-            role: column.role().into(),
-            number: place.map(|place| place + 1),
-            heading: place.and_then(heading),
-        };
+        let other_places: Vec<_> = sheet.places.iter().copied().filter(|&at| !places.contains(&Some(at))).collect();
+
         // Only CSV is written with guards, but a list may be one column of it.
-        let guarded = separator.is_csv() || width == 1;
-        let row = |record: &Record| {
-            let cell = |(column, place): (&Column, &Option<usize>)| match *place {
-                Some(place) if guarded => unguard(record.cell(place)).to_owned(),
-                Some(place) => record.cell(place).to_owned(),
-                None if *column == Column::SECTION => record.section.clone(),
-                None => String::new(),
-            };
-            let others = present.iter().map(|&place| record.cell(place).to_owned()).collect();
-            Row { line: record.line, cells: wanted.columns.iter().zip(&places).map(cell).collect(), others }
-        };
-        let columns = wanted.columns.iter().zip(&places).map(used).collect();
-        Ok(Self {
-            rows: records.iter().map(row).collect(),
-            other_headings: present
-                .iter()
-                .map(|&place| heading(place).unwrap_or(format!("column{}", place + 1)))
-                .collect(),
-            account: Account { file: path.into(), columns, passed_over },
-            other_numbers: present.iter().map(|place| place + 1).collect(),
-            separator,
-        })
+        let is_guarded = is_csv(sheet.separator) || sheet.headings.len() == 1;
+        let mut rows = Vec::new();
+        for record in &sheet.records {
+            let cells = wanted.columns.iter().zip(&places).map(|(column, place)| match *place {
+                Some(place) if is_guarded => unguard(record.cell(place)),
+                Some(place) => record.cell(place),
+                None if *column == Column::SECTION => &record.section,
+                None => "",
+            });
+            let others = other_places.iter().map(|&place| record.cell(place).to_owned()).collect();
+            rows.push(Row { line: record.line, cells: cells.map(String::from).collect(), others });
+        }
+
+        let heading = |place: usize| Some(sheet.headings[place].clone()).filter(|heading| !heading.is_empty());
+        let name = |&place: &usize| heading(place).unwrap_or(format!("column{}", place + 1));
+        let other_headings = other_places.iter().map(name).collect();
+        let mut account = Account { file: path.into(), columns: Vec::new(), passed_over: sheet.passed_over };
+        for (column, place) in wanted.columns.iter().zip(places) {
+            let number = place.map(|place| place + 1);
+            account.columns.push(Used { role: column.role().into(), number, heading: place.and_then(heading) });
+        }
+        Ok(Self { rows, other_headings, account, other_places, separator: sheet.separator })
     }
 
     /// Whether the file has the wanted `column`, which may be optional.

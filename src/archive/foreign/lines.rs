@@ -7,78 +7,75 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Entries, Format, checked_dim, word2vec_header};
+use super::{Entries, Format, NO_HEADER, checked_dim, word2vec_header};
 use crate::error::{At, Error, Result, Setting};
-use crate::table::{Account, Column, Separator, Table, unguard};
+use crate::table::{self, Account, Column, Table};
 
 /// The bytes that are read, and then parsed in parallel, at a time.
 const BATCH: u64 = 1 << 22;
 
-/// A line with its number. Its text is a copy only if it was not UTF-8.
-type Line<'a> = (u64, Cow<'a, str>);
-
 const COLUMNS: [Column; 3] =
     [Column::WORD, Column::number(&["first value"]).optional(), Column::number(&["last value"]).optional()];
 
-/// Where the word and its values are, as places from 0 among `width` fields.
+/// A line with its number. Its text is a copy only if it was not UTF-8.
+type Line<'a> = (u64, Cow<'a, str>);
+
+/// What the first lines of a file say about the rest. Columns are places from 0.
+#[derive(Default)]
 struct Layout {
-    separator: Separator,
+    separator: u8,
     width: usize,
     word: usize,
     values: Vec<usize>,
+    /// The last line above the vectors.
+    preamble: u64,
+    /// The number of words, if the file states it.
+    announced: Option<usize>,
+    account: Option<Account>,
 }
 
-impl Layout {
-    fn spaced(dim: usize) -> Self {
-        Self { separator: Separator::Spaces, width: dim + 1, word: 0, values: (1..=dim).collect() }
-    }
-
-    /// The layout of a table that starts with `lines`, from which its titles and headings are taken off.
-    fn of_table(path: &Path, lines: &mut &[Line], chosen: &[String]) -> Result<(Self, Option<Account>)> {
-        let head: String = lines.iter().take(16).flat_map(|(_, text)| [text, "\n"]).collect();
-        let parse = |chosen: &[String]| Table::parse(path, &head, &COLUMNS, chosen);
-        // With no heading for it, the word comes first.
-        let mut table =
-            parse(chosen).or_else(|fault| if chosen.is_empty() { parse(&["1".into()]) } else { Err(fault) })?;
-        let (preamble, data) = lines.split_at(table.rows[0].line as usize - 1);
-        table.account.passed_over = preamble.iter().map(|(line, _)| *line).collect();
-        *lines = data;
-        let [word, first, last] = [0, 1, 2].map(|column| table.account.columns[column].number);
-        let width =
-            table.other_numbers.iter().copied().chain([word, first, last].into_iter().flatten()).max().unwrap_or(0);
-        let numbers = first.map_or(table.other_numbers, |first| (first..=last.unwrap_or(width)).collect());
-        // Dimensions are headed d1, d2 or x, y. Anything else among them, such as a count, is no dimension.
-        let stem =
-            |heading: &String| if heading.len() == 1 { String::new() } else { heading.replace(char::is_numeric, "") };
-        if first.is_none() && table.other_headings.windows(2).any(|pair| stem(&pair[0]) != stem(&pair[1])) {
-            let advice = format!("name the word, the first value and the last with {}", Setting("columns"));
-            return Err(Error::file(
-                path,
-                format!("not all of {:.200} look like dimensions; {advice}", table.other_headings.join(", ")),
-            ));
+/// Reads `source`, which came from `path`. `chosen` names the columns of CSV or TSV.
+pub fn read(path: &Path, mut source: impl BufRead, format: Format, chosen: &[String]) -> Result<Entries> {
+    let mut bytes = Vec::new();
+    next_batch(&mut source, &mut bytes).at(path)?;
+    let layout = Layout::of(path, &lines(&bytes, &mut 0), format, chosen)?;
+    let dim = checked_dim(path, layout.values.len())?.get();
+    let mut entries = Entries { dim, account: layout.account.clone(), ..Entries::default() };
+    let mut seen = 0;
+    while !bytes.is_empty() {
+        let mut lines = lines(&bytes, &mut seen);
+        lines.retain(|(line, _)| *line > layout.preamble);
+        let vectors: Vec<_> = lines.par_iter().map(|(_, text)| layout.parse(text)).collect();
+        for ((line, text), vector) in lines.iter().zip(vectors) {
+            let (word, values) = vector.map_err(|cause| Error::line(path, *line, cause))?;
+            entries.push(word, *line, matches!(text, Cow::Borrowed(_)));
+            entries.values.extend(values);
         }
-        let values = numbers.into_iter().map(|number| number - 1).collect();
-        Ok((Self { separator: table.separator, width, word: word.unwrap_or(1) - 1, values }, Some(table.account)))
+        next_batch(&mut source, &mut bytes).at(path)?;
     }
 
-    /// The fields of `line`, without empty ones at its end.
-    fn fields<'a>(&self, line: &'a str) -> Vec<Cow<'a, str>> {
-        let mut fields: Vec<Cow<str>> = if self.separator == Separator::Spaces {
-            line.split_ascii_whitespace().map(Cow::from).collect()
-        } else if line.contains('"') && line.matches('"').count().is_multiple_of(2) {
-            let record = self.separator.reader(line.as_bytes(), true).into_records().flatten().next();
-            record.iter().flatten().map(|field| field.to_owned().into()).collect()
-        } else {
-            line.split([char::from(self.separator as u8)]).map(Cow::from).collect()
-        };
-        fields.truncate(fields.iter().rposition(|field| !field.trim_ascii().is_empty()).map_or(0, |last| last + 1));
-        fields
+    let found = entries.words.len();
+    let is_value = |word: &&String| word.contains(['.', ',']) && layout.number(word).is_some();
+    match (layout.announced, entries.words.last()) {
+        (None, _) if 2 * entries.words.iter().filter(is_value).count() > found => {
+            Err(Error::file(path, "its lines start with decimal numbers, so the column of words is missing"))
+        }
+        (Some(count), Some(last)) if found < count => {
+            Err(Error::line(path, seen, format!("the file is truncated after {last:?}, word {found} of {count}")))
+        }
+        (Some(count), _) if found > count => {
+            let cause = format!("the first line announces {count} words, but {:?} is one more", entries.words[count]);
+            Err(Error::line(path, entries.places[count], cause))
+        }
+        _ => Ok(entries),
     }
+}
 
-    fn number(&self, field: &str) -> Option<f32> {
-        let comma = if matches!(self.separator, Separator::Semicolon | Separator::Tab) { "." } else { "," };
-        field.parse().or_else(|_| field.trim_ascii().replace('−', "-").replace(',', comma).parse()).ok()
-    }
+/// Puts the next whole lines in `bytes`, or none at the end.
+fn next_batch(source: &mut impl BufRead, bytes: &mut Vec<u8>) -> std::io::Result<usize> {
+    bytes.clear();
+    source.take(BATCH).read_to_end(bytes)?;
+    source.read_until(b'\n', bytes)
 }
 
 /// The lines of `bytes` that hold more than separators. `seen` counts all lines.
@@ -95,87 +92,84 @@ fn lines<'a>(mut bytes: &'a [u8], seen: &mut u64) -> Vec<Line<'a>> {
     lines
 }
 
-/// Reads `source`, which came from `path`. `chosen` names the columns of CSV or TSV.
-pub fn read(path: &Path, mut source: impl BufRead, format: Format, chosen: &[String]) -> Result<Entries> {
-    let mut entries = Entries::default();
-    let mut layout = Layout::spaced(0);
-    let mut announced = None;
-    let mut bytes = Vec::new();
-    let mut seen = 0;
-    loop {
-        bytes.clear();
-        source.by_ref().take(BATCH).read_to_end(&mut bytes).at(path)?;
-        if source.read_until(b'\n', &mut bytes).at(path)? == 0 && bytes.is_empty() {
-            break;
-        }
-        let mut lines = &lines(&bytes, &mut seen)[..];
-        if let (0, [(line, first), rest @ ..]) = (entries.dim, lines) {
-            if format == Format::Word2vec {
-                let (count, dim) =
-                    word2vec_header(first.as_bytes()).ok_or_else(|| Error::line(path, *line, super::NO_HEADER))?;
-                announced = Some(count);
-                layout = Layout::spaced(checked_dim(path, dim)?.get());
-                lines = rest;
-            } else if format == Format::Glove {
-                layout = Layout::spaced(first.split_ascii_whitespace().skip(1).count());
-            } else {
-                (layout, entries.account) = Layout::of_table(path, &mut lines, chosen)?;
+impl Layout {
+    fn of(path: &Path, lines: &[Line], format: Format, chosen: &[String]) -> Result<Self> {
+        let (line, first) = lines.first().ok_or_else(|| Error::file(path, "the file holds no vectors"))?;
+        let spaced = |dim| Self { separator: b' ', width: dim + 1, values: (1..=dim).collect(), ..Self::default() };
+        match format {
+            Format::Glove => Ok(spaced(first.split_ascii_whitespace().skip(1).count())),
+            Format::Word2vec => {
+                let (count, dim) = word2vec_header(first.as_bytes()).ok_or(Error::line(path, *line, NO_HEADER))?;
+                Ok(Self { preamble: *line, announced: Some(count), ..spaced(checked_dim(path, dim)?.get()) })
             }
-            entries.dim = checked_dim(path, layout.values.len())?.get();
-        }
-        // A line of fewer bytes than values is faulty. Stopping there keeps a false dimension from claiming all memory.
-        let lines =
-            &lines[..lines.iter().position(|(_, text)| text.len() < entries.dim).map_or(lines.len(), |at| at + 1)];
-        let start = entries.values.len();
-        entries.values.resize(start + lines.len() * entries.dim, 0.0);
-        let rows = entries.values[start..].par_chunks_mut(entries.dim.max(1));
-        let words: Vec<_> = lines.par_iter().zip(rows).map(|((_, text), row)| parse(&layout, text, row)).collect();
-        for ((line, text), word) in lines.iter().zip(words) {
-            entries.push(
-                word.map_err(|cause| Error::line(path, *line, cause))?,
-                *line,
-                matches!(text, Cow::Borrowed(_)),
-            );
+            _ => Self::of_table(path, lines, chosen),
         }
     }
-    let found = entries.words.len();
-    let is_value = |word: &&String| word.contains(['.', ',']) && layout.number(word).is_some();
-    match (announced, entries.words.last()) {
-        (None, _) if 2 * entries.words.iter().filter(is_value).count() > found => {
-            Err(Error::file(path, "its lines start with decimal numbers, so the column of words is missing"))
-        }
-        (Some(count), Some(last)) if found < count => {
-            Err(Error::line(path, seen, format!("the file is truncated after {last:?}, word {found} of {count}")))
-        }
-        (Some(count), _) if found > count => {
-            let cause = format!("the first line announces {count} words, but {:?} is one more", entries.words[count]);
-            Err(Error::line(path, entries.places[count], cause))
-        }
-        _ => Ok(entries),
-    }
-}
 
-/// Puts the values of `line` in `out`, and returns its word.
-fn parse(layout: &Layout, line: &str, out: &mut [f32]) -> Result<String, String> {
-    let separator = layout.separator;
-    let mut fields = layout.fields(line);
-    // GloVe's own files hold words with spaces. One whose last part is a number cannot be told from a long row.
-    let extra = fields.len().saturating_sub(layout.width);
-    if separator == Separator::Spaces && extra > 0 && fields[1..=extra].iter().all(|part| layout.number(part).is_none())
-    {
-        let word = fields[..=extra].join(" ");
-        fields.splice(..=extra, [word.into()]);
+    fn of_table(path: &Path, lines: &[Line], chosen: &[String]) -> Result<Self> {
+        let head: String = lines.iter().take(16).flat_map(|(_, text)| [text, "\n"]).collect();
+        let mut table = Table::parse(path, &head, &COLUMNS, chosen);
+        if table.is_err() && chosen.is_empty() {
+            // With no heading for it, the word comes first.
+            table = Table::parse(path, &head, &COLUMNS, &["1".into()]);
+        }
+        let Table { rows, other_headings, mut account, other_places, separator } = table?;
+        account.passed_over = lines[..rows[0].line as usize - 1].iter().map(|(line, _)| *line).collect();
+        let [word, first, last] = [0, 1, 2].map(|column| account.columns[column].number.map(|number| number - 1));
+        // Dimensions are headed d1, d2 or x, y. Anything else among them, such as a count, is no dimension.
+        let stem = |name: &str| if name.len() == 1 { String::new() } else { name.replace(char::is_numeric, "") };
+        if first.is_none() && other_headings.windows(2).any(|pair| stem(&pair[0]) != stem(&pair[1])) {
+            let cause = format!("not all of {:.200} look like dimensions", other_headings.join(", "));
+            let advice = format!("name the word, the first value and the last with {}", Setting("columns"));
+            return Err(Error::file(path, format!("{cause}; {advice}")));
+        }
+        let end = [word, first, last, other_places.last().copied()].into_iter().flatten().max().unwrap_or(0);
+        let values = first.map_or(other_places, |first| (first..=last.unwrap_or(end)).collect());
+        let preamble = account.passed_over.last().copied().unwrap_or(0);
+        let word = word.unwrap_or(0);
+        Ok(Self { separator, width: end + 1, word, values, preamble, announced: None, account: Some(account) })
     }
-    let word = fields.get(layout.word).map_or("", |word| word);
-    if fields.len() > layout.width || layout.values.iter().any(|&place| place >= fields.len()) {
-        let found = (fields.len() + out.len()).saturating_sub(layout.width);
-        return Err(format!("\"{word:.60}\" has {found} values, not {}: the file is ragged or truncated", out.len()));
+
+    /// The word and the values of `line`.
+    fn parse(&self, line: &str) -> Result<(String, Vec<f32>), String> {
+        let fields = self.fields(line);
+        let word = fields.get(self.word).map_or("", |word| word);
+        let dim = self.values.len();
+        if fields.len() > self.width || self.values[dim - 1] >= fields.len() {
+            let found = (fields.len() + dim).saturating_sub(self.width);
+            return Err(format!("\"{word:.60}\" has {found} values, not {dim}: the file is ragged or truncated"));
+        }
+        let mut values = Vec::with_capacity(dim);
+        for field in self.values.iter().map(|&place| &fields[place]) {
+            let fault = || format!("{field:?}, in the vector of {word:?}, is not a number");
+            values.push(self.number(field).ok_or_else(fault)?);
+        }
+        let word = if line.contains('"') { word } else { word.trim_ascii() };
+        Ok((if table::is_csv(self.separator) { table::unguard(word) } else { word }.into(), values))
     }
-    for (value, &place) in out.iter_mut().zip(&layout.values) {
-        let field = &fields[place];
-        *value =
-            layout.number(field).ok_or_else(|| format!("{field:?}, in the vector of {word:?}, is not a number"))?;
+
+    /// The fields of `line`, without empty ones at its end.
+    fn fields<'a>(&self, line: &'a str) -> Vec<Cow<'a, str>> {
+        let mut fields: Vec<Cow<str>> = if self.separator == b' ' {
+            line.split_ascii_whitespace().map(Cow::from).collect()
+        } else if line.contains('"') && line.matches('"').count().is_multiple_of(2) {
+            let record = table::reader(line, self.separator, true).into_records().flatten().next();
+            record.iter().flatten().map(|field| field.to_owned().into()).collect()
+        } else {
+            line.split([char::from(self.separator)]).map(Cow::from).collect()
+        };
+        while fields.pop_if(|field| field.trim_ascii().is_empty()).is_some() {}
+        // GloVe's own files hold words with spaces. One whose last part is a number cannot be told from a long row.
+        let extra = fields.len().saturating_sub(self.width);
+        if self.separator == b' ' && extra > 0 && fields[1..=extra].iter().all(|part| self.number(part).is_none()) {
+            let word = fields[..=extra].join(" ");
+            fields.splice(..=extra, [word.into()]);
+        }
+        fields
     }
-    let word = if line.contains('"') { word } else { word.trim_ascii() };
-    Ok(if separator.is_csv() { unguard(word) } else { word }.into())
+
+    fn number(&self, field: &str) -> Option<f32> {
+        let comma = if b";\t".contains(&self.separator) { "." } else { "," };
+        field.parse().or_else(|_| field.trim_ascii().replace('−', "-").replace(',', comma).parse()).ok()
+    }
 }
