@@ -48,13 +48,18 @@ impl Question {
 pub struct Questions {
     /// Where it came from.
     pub gold: Gold,
+    /// The headings of the table's other columns.
+    pub other_headings: Vec<String>,
     questions: Vec<Question>,
+    /// Each question's cells in those columns.
+    others: Vec<Vec<String>>,
 }
 
 impl Questions {
     /// Questions, under a name for results to show.
     pub fn new(name: impl AsRef<Path>, questions: Vec<Question>) -> Self {
-        Self { gold: Gold::new(name, &questions), questions }
+        let others = vec![Vec::new(); questions.len()];
+        Self { gold: Gold::new(name, &questions), other_headings: Vec::new(), questions, others }
     }
 
     /// Reads a table of a cue, its options and the answer. `columns` is empty, or names them in that order.
@@ -104,6 +109,8 @@ impl Questions {
         }
         let mut questions = Self::new(path, questions);
         questions.gold.read_as(table.account);
+        questions.other_headings = table.other_headings;
+        questions.others = table.rows.into_iter().map(|row| row.others).collect();
         Ok(questions)
     }
 }
@@ -149,6 +156,9 @@ pub struct Item {
     pub margin: f64,
     /// Whether the right option was chosen.
     pub correct: bool,
+    /// The heading and the cell of each other column of the table.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other: Vec<(String, String)>,
 }
 
 impl Item {
@@ -200,7 +210,7 @@ impl Evaluation for Choice {
 pub fn evaluate(level: &Subject, questions: &Questions) -> Result<Choice> {
     let mut left_out = LeftOut::default();
     let mut items = Vec::new();
-    for question in &questions.questions {
+    for (question, others) in questions.questions.iter().zip(&questions.others) {
         let Some(ids) = level.find_all(&question.words(), &mut left_out) else { continue };
         let cosine = |id| vector::dot(level.unit(ids[0]), level.unit(id));
         let rivals = question.distractors.iter().zip(&ids[2..]).map(|(word, &id)| (word, cosine(id)));
@@ -211,7 +221,8 @@ pub fn evaluate(level: &Subject, questions: &Questions) -> Result<Choice> {
         let margin = cosine(ids[1]) - rival_cosine;
         let correct = margin > 0.0;
         let chosen = if correct { &question.answer } else { rival };
-        items.push(Item { question: question.clone(), chosen: chosen.clone(), margin, correct });
+        let other = questions.other_headings.iter().cloned().zip(others.iter().cloned()).collect();
+        items.push(Item { question: question.clone(), chosen: chosen.clone(), margin, correct, other });
     }
     Choice::of(items, left_out.clone()).ok_or_else(|| level.too_few("no question can be answered", &left_out))
 }

@@ -25,8 +25,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
         let questions = Questions::read(&self.questions, &self.columns.chosen)?;
+        self.scoring.carried.clone_from(&questions.other_headings);
         self.scoring.run(&[&self.questions], &questions.gold, |level| choice::evaluate(level, &questions))
     }
 }
@@ -36,9 +37,10 @@ impl Shown for Choice {
     const ITEMS_IN_JSON: bool = true;
 
     fn list(&self, row: Lister) -> io::Result<()> {
-        self.items.iter().try_for_each(|Item { question, chosen, margin, correct }| {
+        self.items.iter().try_for_each(|Item { question, chosen, margin, correct, other }| {
             let texts = [&question.cue, &question.answer, chosen].map(|text| Cell::Text(text));
-            row(&[&texts[..], &[Cell::Number(*margin), Cell::Count((*correct).into())]].concat())
+            let carried: Vec<Cell> = other.iter().map(|(_, cell)| Cell::Carried(cell)).collect();
+            row(&[&texts[..], &[Cell::Number(*margin), Cell::Count((*correct).into())], &carried].concat())
         })
     }
 

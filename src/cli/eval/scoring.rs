@@ -10,6 +10,7 @@ use crate::Result;
 use crate::atomic;
 use crate::atomic::Destination;
 use crate::cli::output;
+use crate::error::At;
 use crate::eval::{Batch, Evaluation, Gold, Over, Record, Subject, between_levels};
 use crate::table::{Cell, Dialect};
 
@@ -48,6 +49,9 @@ pub struct Scoring {
     /// Store each level's result in the folder eval/ beside it, for `hololex report`
     #[arg(long, help_heading = "Output")]
     save: bool,
+    /// The headings of the user's own columns, which follow the others in the list of items.
+    #[arg(skip)]
+    pub carried: Vec<String>,
     /// Where the list of items goes, once that has been checked.
     #[arg(skip)]
     destination: std::cell::OnceCell<Destination>,
@@ -65,12 +69,18 @@ impl Scoring {
         csv.or(self.tsv.as_deref().map(|path| (path, Dialect::Tsv)))
     }
 
+    /// The headings of the list of items, from `level` on.
+    fn headings<T: Shown>(&self) -> Vec<String> {
+        let own = ["run", "level"].into_iter().chain(T::COLUMNS.split(','));
+        output::distinct(own.chain(self.carried.iter().map(String::as_str))).split_off(1)
+    }
+
     /// Opens the levels, once it is clear that the results can be written. The command also reads `inputs`.
     pub fn open<T: Shown>(&self, inputs: &[&Path]) -> Result<Batch> {
         if let Some((path, dialect)) = self.list() {
-            let separator = if dialect == Dialect::Csv { "," } else { "\t" };
-            let heading = format!("level,{}\n", T::COLUMNS).replace(',', separator);
-            let earlier = || !path.is_file() || atomic::is_marked(path, &heading);
+            let mut heading = Vec::new();
+            dialect.write_row(&mut heading, self.headings::<T>().iter().map(|name| Cell::Text(name))).at(path)?;
+            let earlier = || !path.is_file() || atomic::is_marked(path, &String::from_utf8_lossy(&heading));
             let refusal = "this file is not an earlier list of this evaluation; remove it, or give another name";
             let checked = atomic::check_output(path, inputs.iter().copied(), earlier, refusal)?;
             self.destination.get_or_init(|| checked);
@@ -100,7 +110,8 @@ impl Scoring {
             records.push(record);
         }
         if let Some((path, dialect)) = self.list() {
-            write_items(self.destination.get().cloned().unwrap_or(path.into()), dialect, &records)?;
+            let destination = self.destination.get().cloned().unwrap_or(path.into());
+            write_items(destination, dialect, &self.headings::<T>(), &records)?;
         }
         if self.json {
             return self.print_json(&records);
@@ -149,10 +160,15 @@ fn has_several_runs<T>(records: &[Record<T>]) -> bool {
 }
 
 /// Writes a row for each level and item, which starts with the level's run if there are several.
-fn write_items<T: Shown>(destination: Destination, dialect: Dialect, records: &[Record<T>]) -> Result<()> {
+fn write_items<T: Shown>(
+    destination: Destination,
+    dialect: Dialect,
+    headings: &[String],
+    records: &[Record<T>],
+) -> Result<()> {
     let skipped = usize::from(!has_several_runs(records));
     atomic::write(destination, |out| {
-        let headings = ["run", "level"].into_iter().skip(skipped).chain(T::COLUMNS.split(','));
+        let headings = ["run"].into_iter().skip(skipped).chain(headings.iter().map(String::as_str));
         dialect.write_row(out, headings.map(Cell::Text))?;
         for record in records {
             let start = [Cell::Text(&record.run), Cell::Count(record.level.0.into())];

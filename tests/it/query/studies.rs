@@ -123,6 +123,14 @@ fn choice_takes_the_nearest_option_however_the_answer_is_given() {
     assert_mentions(&scratch.fail("eval choice l.h5 --questions q.csv"), &["line 3", "\"w4\" is none"]);
     scratch.write("q.csv", "cue,a,b,answer\nw1,w2,w3,w2\nw1,w2,zebra,w2\n");
     assert_mentions(&scratch.run("eval choice l.h5 --questions q.csv"), &["0.500", "1 left out", "zebra"]);
+
+    scratch.write("q.csv", "cue,a,b,answer,level,note\nw1,w2,zebra,w2,easy,x\nw1,w2,w3,w2,hard,=y\n");
+    // The second time, the list is known as an earlier one, and replaced.
+    for _ in 0..2 {
+        scratch.run("eval choice l.h5 --questions q.csv --csv items.csv");
+    }
+    let items = std::fs::read_to_string(scratch.path("items.csv")).unwrap();
+    assert_mentions(&items, &[",correct,input_level,note\n1,w1,w2,", ",hard,'=y\n"]);
 }
 
 #[test]
