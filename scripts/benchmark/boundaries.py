@@ -8,6 +8,7 @@ boundaries inside a paragraph are scored, since its end is given. A boundary's p
 """
 
 import itertools
+import re
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,7 @@ def paragraphs(treebank: Path) -> list[list[str]]:
 
 
 def letters(text: str) -> str:
+    text = re.sub(r"https?://\S+", "<unk>", text)  # as `prepare` has a web address
     return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalpha())
 
 

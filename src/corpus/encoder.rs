@@ -8,6 +8,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::interner::Interner;
 use super::{Token, WordId};
+use crate::algebra::Buffer;
 use crate::text::{Piece, Rules, count_lines};
 use crate::{Error, Result};
 
@@ -15,7 +16,7 @@ use crate::{Error, Result};
 pub const MAX_WORD: usize = 1 << 16;
 /// Chunks shorter than this are cached.
 const KEY: usize = 24;
-const SLOT_BITS: u32 = 17;
+const BUCKET_BITS: u32 = 16;
 const NO_WORD: u32 = u32::MAX;
 
 /// A chunk's bytes, padded with zeros, which text never holds.
@@ -39,7 +40,7 @@ const MASKS: [Key; KEY] = {
 /// A stretch of a sentence between white space.
 struct Chunk {
     key: Key,
-    slot: usize,
+    bucket: usize,
     start: usize,
     end: usize,
 }
@@ -51,6 +52,10 @@ struct Slot {
     key: Key,
     ids: [u32; 2],
 }
+
+/// Two slots, which fill a cache line. A new chunk takes the second, and moves to the first when it comes again, so that
+/// chunks which occur once do not push out common ones.
+type Bucket = [Slot; 2];
 
 /// The tokens of a piece.
 #[derive(Default)]
@@ -65,7 +70,7 @@ pub struct Encoded {
 pub struct Encoder<'a> {
     rules: Rules,
     interner: &'a Interner,
-    cache: Vec<Slot>,
+    cache: Buffer<Bucket>,
     /// A sentence, with room to read a whole key at its last byte.
     padded: Vec<u8>,
     chunks: Vec<Chunk>,
@@ -100,7 +105,7 @@ fn before_space(bytes: u64) -> usize {
 
 impl<'a> Encoder<'a> {
     pub fn new(rules: Rules, interner: &'a Interner) -> Self {
-        Self { rules, interner, cache: bytemuck::zeroed_vec(1 << SLOT_BITS), padded: Vec::new(), chunks: Vec::new() }
+        Self { rules, interner, cache: Buffer::zeros(1 << BUCKET_BITS), padded: Vec::new(), chunks: Vec::new() }
     }
 
     pub fn encode(&mut self, piece: &Piece) -> Result<Encoded> {
@@ -140,19 +145,23 @@ impl<'a> Encoder<'a> {
     /// Adds the words of `text` to `tokens`. Fails with the place of a chunk that has too long a word.
     fn add_sentence(&mut self, text: &str, tokens: &mut Vec<Token>) -> Result<(), usize> {
         self.find_chunks(text);
-        for &Chunk { key, slot, start, end } in &self.chunks {
-            let found = &self.cache[slot];
-            if found.key == key && key != UNCACHED {
-                tokens.extend(
-                    found.ids.into_iter().take_while(|&id| id != NO_WORD).map(|id| Token::new(WordId(id), false)),
-                );
+        let cache: &mut [Bucket] = &mut self.cache;
+        for &Chunk { key, bucket, start, end } in &self.chunks {
+            let [first, second] = &mut cache[bucket];
+            if second.key == key && key != UNCACHED {
+                std::mem::swap(first, second);
+            }
+            if first.key == key && key != UNCACHED {
+                for id in first.ids.into_iter().take_while(|&id| id != NO_WORD) {
+                    tokens.push(Token::new(WordId(id), false));
+                }
                 continue;
             }
             let before = tokens.len();
-            self.add_chunk(&text[start..end], tokens).ok_or(start)?;
+            add_chunk(&text[start..end], self.rules, self.interner, tokens).ok_or(start)?;
             if key != UNCACHED && tokens.len() - before <= 2 {
                 let ids = [before, before + 1].map(|n| tokens.get(n).map_or(NO_WORD, |token| token.word().0));
-                self.cache[slot] = Slot { key, ids };
+                *second = Slot { key, ids };
             }
         }
         Ok(())
@@ -178,24 +187,26 @@ impl<'a> Encoder<'a> {
                 start += 1;
                 continue;
             } else {
-                // `word,` and `word.` share the slot of `word`.
-                let bare = length - usize::from(matches!(rest[length - 1], b',' | b'.') & !self.rules.tokenized);
+                // `word,`, `word.` and the like share the slot of `word`. A mark alone has no word to share with.
+                let ends_in_mark = matches!(rest[length - 1], b',' | b'.' | b';' | b'!' | b'?');
+                let bare = length - usize::from(ends_in_mark & (length > 1) & !self.rules.tokenized);
                 key = std::array::from_fn(|place| key[place] & MASKS[bare][place]);
             }
             let mixed = key[0] ^ key[1].rotate_left(21) ^ key[2].rotate_left(42);
-            let slot = ((mixed ^ mixed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
-            self.chunks.push(Chunk { key, slot, start, end: start + length });
+            let bucket = ((mixed ^ mixed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BUCKET_BITS)) as usize;
+            self.chunks.push(Chunk { key, bucket, start, end: start + length });
             start += length + 1;
         }
     }
+}
 
-    #[inline(never)]
-    fn add_chunk(&self, chunk: &str, tokens: &mut Vec<Token>) -> Option<()> {
-        let mut fits = true;
-        self.rules.for_each_word(chunk, |word| {
-            fits &= word.len() <= MAX_WORD;
-            tokens.push(Token::new(self.interner.id(word), false));
-        });
-        fits.then_some(())
-    }
+/// Adds the words of a chunk that is not in the cache. `None` if one is too long.
+#[inline(never)]
+fn add_chunk(chunk: &str, rules: Rules, interner: &Interner, tokens: &mut Vec<Token>) -> Option<()> {
+    let mut fits = true;
+    rules.for_each_word(chunk, |word| {
+        fits &= word.len() <= MAX_WORD;
+        tokens.push(Token::new(interner.id(word), false));
+    });
+    fits.then_some(())
 }

@@ -17,7 +17,7 @@ use crate::train::{self, Control, Forecast, Request};
 const SMALL_BYTES: u64 = 20_000_000;
 
 /// A file with one of these extensions counts as four times its size.
-const COMPRESSED: [&str; 5] = ["gz", "bz2", "xz", "zst", "zip"];
+const COMPRESSED: [&str; 6] = ["gz", "tgz", "bz2", "xz", "zst", "zip"];
 
 /// A little under what English takes. A poor guess at the time costs a requeue at worst.
 const BYTES_PER_TOKEN: u64 = 5;

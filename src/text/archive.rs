@@ -17,6 +17,12 @@ use crate::{Error, Result};
 
 /// The most archives that lie inside each other.
 const MAX_DEPTH: usize = 3;
+/// The most that an archive's files shrink in the copy, once that has taken in `ANY_CONTENT` bytes. Text shrinks to
+/// about a half, and markup to a tenth. The readers' own limits come only after the copy, which could take hours.
+const MAX_RATIO: u64 = 500;
+const ANY_CONTENT: u64 = 256 << 20;
+/// How much is copied between two looks at that limit, in bytes.
+const STEP: u64 = 16 << 20;
 
 /// Where a file of an archive is in the temporary file.
 #[derive(Clone)]
@@ -57,12 +63,19 @@ pub(super) fn kind_of(head: &[u8]) -> Option<Kind> {
     (head.get(257..).is_some_and(|rest| rest.starts_with(b"ustar")) && head.contains(&0)).then_some(Kind::Tar)
 }
 
+/// The file at which an archive passed `MAX_RATIO`.
+#[derive(Debug, thiserror::Error)]
+#[error("{} repeats itself past the limit of {MAX_RATIO} to 1; if it is text, unpack the archive", .0.display())]
+struct TooRepetitive(PathBuf);
+
 /// An archive's files so far.
 struct Spool<'a> {
     archive: &'a Path,
     file: Arc<File>,
     compressor: zstd::zstd_safe::CCtx<'static>,
     depth: usize,
+    /// The bytes of all files so far.
+    copied: u64,
     /// By path, since a later entry replaces an earlier one of its name.
     members: BTreeMap<PathBuf, Input>,
     strays: BTreeMap<PathBuf, &'static str>,
@@ -87,7 +100,14 @@ impl Spool<'_> {
         }
         let start = (&*self.file).stream_position()?;
         let mut encoder = zstd::Encoder::with_context(&*self.file, &mut self.compressor);
-        if io::copy(&mut bytes, &mut encoder)? != size {
+        let copied_before = self.copied;
+        while let count @ 1.. = io::copy(&mut bytes.by_ref().take(STEP), &mut encoder)? {
+            self.copied += count;
+            if self.copied > ANY_CONTENT && self.copied > MAX_RATIO * (&*self.file).stream_position()? {
+                return Err(io::Error::other(TooRepetitive(name.into())));
+            }
+        }
+        if self.copied - copied_before != size {
             return Err(io::Error::other(format!("{} ends early", name.display())));
         }
         let end = encoder.finish()?.stream_position()?;
@@ -143,6 +163,7 @@ fn explain(name: &Path, cause: io::Error) -> Error {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
             format!("no room to unpack it in {}; set TMPDIR to another folder", std::env::temp_dir().display())
         }
+        _ if cause.get_ref().is_some_and(|inner| inner.is::<TooRepetitive>()) => cause.to_string(),
         _ => format!("the archive is truncated, damaged or of a kind that cannot be read ({cause})"),
     };
     Error::file(name, cause)
@@ -158,7 +179,8 @@ pub(super) fn open(input: &Input, kind: Kind, bytes: Bytes) -> Result<Option<(Ve
     let file = Arc::new(tempfile::tempfile().at(std::env::temp_dir())?);
     let mut compressor = zstd::zstd_safe::CCtx::create();
     compressor.set_parameter(zstd::zstd_safe::CParameter::CompressionLevel(-1)).expect("zstd has this level");
-    let mut spool = Spool { archive: name, file, compressor, depth, members: BTreeMap::new(), strays: BTreeMap::new() };
+    let mut spool =
+        Spool { archive: name, file, compressor, depth, copied: 0, members: BTreeMap::new(), strays: BTreeMap::new() };
     let copied = match kind {
         Kind::Tar => spool.add_tar(bytes),
         Kind::Zip => {

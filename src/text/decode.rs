@@ -22,7 +22,9 @@ const MAX_SMALL_FILE: usize = 256 << 20;
 
 /// The number of line ends in `text`, with the CRs that stand for those inside a paragraph.
 pub(crate) fn count_lines(text: &str) -> u64 {
-    b"\n\r".iter().map(|&end| memchr::memchr_iter(end, text.as_bytes()).count() as u64).sum()
+    // A block's count fits in a byte, which lets the compiler count a whole vector of bytes at once.
+    let in_block = |block: &[u8]| block.iter().map(|&byte| u8::from((byte == b'\n') | (byte == b'\r'))).sum::<u8>();
+    text.as_bytes().chunks(224).map(|block| u64::from(in_block(block))).sum()
 }
 
 /// Decodes a stream block by block. A byte-order mark overrides the encoding.

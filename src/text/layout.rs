@@ -20,6 +20,8 @@ const NARROW: usize = 50;
 const NEIGHBOURS: usize = 3;
 /// The surprise at a change of layout.
 const CHANGE: u32 = 8;
+/// Among lines, this many in a row are prose if half of them plainly are.
+const STRETCH: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {
@@ -63,6 +65,8 @@ struct Joint {
     ending: Ending,
     /// The longest line near it, in characters.
     width: usize,
+    /// Whether the very next line starts in lower case.
+    is_before_lower_case: bool,
     layout: Layout,
 }
 
@@ -85,9 +89,16 @@ impl Joint {
     fn is_wrap(&self) -> bool {
         match self.layout {
             Layout::Wrapped => self.blank_lines == 0,
-            Layout::Unwrapped => false,
+            // A stray break may fall inside a sentence. After a stop, the rules for stops decide.
+            Layout::Unwrapped => self.is_before_lower_case && matches!(self.ending, Ending::RunsOn | Ending::Closed),
             Layout::DoubleSpaced => self.blank_lines <= 1,
         }
+    }
+
+    /// Whether it lies in wrapped text, and shows that itself.
+    fn is_plain_wrap(&self) -> bool {
+        let shows_wrapping = matches!(self.ending, Ending::RunsOn | Ending::LikelyWrapped);
+        self.layout != Layout::Unwrapped && self.is_wrap() && shows_wrapping
     }
 }
 
@@ -175,8 +186,14 @@ fn joints(lines: &[Line]) -> Vec<Joint> {
             } else {
                 Ending::Short
             };
-            let gap = line.gap.clone();
-            joints.push(Joint { gap, blank_lines: line.blank_lines, ending, width, layout: Layout::Wrapped });
+            joints.push(Joint {
+                gap: line.gap.clone(),
+                blank_lines: line.blank_lines,
+                ending,
+                width,
+                is_before_lower_case: line.blank_lines == 0 && next.text.starts_with(char::is_lowercase),
+                layout: Layout::Wrapped,
+            });
         }
     }
     choose_layouts(&mut joints);
@@ -209,7 +226,8 @@ pub(super) fn unwrap_lines(text: &mut String, short_lines_stand: bool) {
     let joints = joints(&lines(text));
     let mut bytes = std::mem::take(text).into_bytes();
     for joint in joints {
-        let is_forced = !short_lines_stand && joint.blank_lines == 0 && joint.width < UNWRAPPED;
+        let may_wrap = joint.blank_lines == 0 && joint.width < UNWRAPPED || joint.is_before_lower_case;
+        let is_forced = !short_lines_stand && may_wrap;
         let line_end = if joint.is_wrap() || is_forced { b'\r' } else { b'\n' };
         for byte in bytes[joint.gap].iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r')) {
             *byte = line_end;
@@ -227,13 +245,24 @@ pub(super) fn unify_line_ends(text: &mut String) {
     }
 }
 
+/// Whether `text`, which was taken for lines, has a stretch of wrapped sentences or of whole paragraphs.
+pub(super) fn has_prose(text: &str) -> bool {
+    let lines = lines(text);
+    let mut signs = Vec::with_capacity(lines.len());
+    for (line, joint) in lines.iter().zip(joints(&lines)) {
+        let is_wrapped = joint.is_plain_wrap() && joint.ending == Ending::RunsOn && line.text.len() >= NARROW;
+        let is_paragraph = || line.width >= 2 * UNWRAPPED && inner_ends(line.text) >= 2;
+        signs.push(is_wrapped || is_paragraph());
+    }
+    signs.chunks(STRETCH).any(|stretch| stretch.iter().filter(|&&sign| sign).count() * 2 >= STRETCH)
+}
+
 /// What most of `sample` is: wrapped prose, a paragraph a line or, if that `may_be_lines`, a sentence a line.
 pub(super) fn of_text(sample: &str, may_be_lines: bool) -> Format {
     let lines = lines(sample);
     let joints = joints(&lines);
     let unspaced = joints.iter().filter(|joint| joint.blank_lines == 0).count();
-    let shows_wrapping = |joint: &&Joint| matches!(joint.ending, Ending::RunsOn | Ending::LikelyWrapped);
-    let wraps = joints.iter().filter(|joint| joint.is_wrap()).filter(shows_wrapping).count();
+    let wraps = joints.iter().filter(|joint| joint.is_plain_wrap()).count();
     if wraps * 10 > unspaced {
         return Format::Prose;
     }

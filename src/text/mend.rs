@@ -1,5 +1,5 @@
 //! Takes out of a sentence what printing or the web put into it: words broken at a line's end, footnote marks,
-//! entities and addresses.
+//! entities, addresses and a terminal's colour codes.
 //!
 //! This is apart from the rules for words, which stored levels depend on and which see one chunk at a time.
 
@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 
 use memchr::{memchr2, memchr2_iter, memchr3, memmem};
 
-use super::prose::footnote_length;
+use super::prose::{colour_code_length, footnote_length};
 use super::rules::{is_in_word, is_unspaced};
 use super::{UNKNOWN, abbreviations};
 
@@ -30,6 +30,10 @@ impl<'a> Mender<'a> {
 
     /// The mended `sentence`, which must be a part of the text.
     pub fn mend(&self, sentence: &'a str) -> Cow<'a, str> {
+        // With no early exit, the compiler tests a whole vector of bytes at once.
+        if !sentence.bytes().fold(false, |found, byte| found | may_need_mending(byte)) {
+            return sentence.into();
+        }
         let mut mended = self.join_lines(sentence);
         // The bytes 0xc2 and 0x81 are in every raised digit.
         let bytes = mended.as_bytes();
@@ -99,6 +103,15 @@ impl<'a> Mender<'a> {
     }
 }
 
+/// Whether `byte` is one that all mending needs one of. Most sentences have none, even with curly quotes and dashes.
+fn may_need_mending(byte: u8) -> bool {
+    let is_mark = (byte == b'&') | (byte == b'/') | (byte == b'[') | (byte == b'-');
+    // In UTF-8, these are in the soft hyphen, the raised digits and Unicode's hyphen.
+    let is_in_mark = (byte == 0xc2) | (byte == 0x81) | (byte == 0x90);
+    let may_start_unspaced = (byte >= 0xe0) & (byte != 0xe2);
+    is_mark | is_in_mark | may_start_unspaced
+}
+
 /// How often `text` has `word` whole, up to `most` times.
 fn count_word(text: &str, word: &str, most: usize) -> usize {
     let is_whole = |&at: &usize| !text[..at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word);
@@ -115,7 +128,7 @@ fn address_length(text: &str) -> Option<usize> {
     is_address.then(length)
 }
 
-/// `text` without footnote marks. A web address becomes the unknown word, so that its neighbours do not meet.
+/// `text` without footnote marks and colour codes. A web address becomes the unknown word, so that its neighbours do not meet.
 fn without_marks(text: &str) -> String {
     let mut kept = String::with_capacity(text.len());
     let mut rest = text;
@@ -124,6 +137,8 @@ fn without_marks(text: &str) -> String {
         let may_be_footnote = next == '[' || !kept.ends_with(is_in_word);
         let length = if let Some(length) = address_length(rest) {
             kept.extend([" ", UNKNOWN, " "]);
+            length
+        } else if let Some(length) = colour_code_length(rest) {
             length
         } else if let Some(length) = footnote_length(rest).filter(|_| may_be_footnote) {
             kept.push(' ');

@@ -70,6 +70,10 @@ impl PlainText {
     }
 
     fn unwrap_lines(&mut self) {
+        // Prose may hold lines that stand alone, but lines cannot hold prose. So a file that has both is prose.
+        if self.format == Format::Lines && self.sentences == Sentences::Auto && layout::has_prose(&self.text) {
+            self.format = Format::Prose;
+        }
         if self.piece_format() == Format::Paragraphs {
             layout::unwrap_lines(&mut self.text, self.sentences == Sentences::Auto);
         }

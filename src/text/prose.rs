@@ -41,9 +41,18 @@ pub(super) fn footnote_length(text: &str) -> Option<usize> {
     is_mark.then_some(numbers.len() + "[]".len())
 }
 
+/// The length of the terminal's colour code that `text` starts with, such as `ESC[1;32m`. `grep` follows each with `ESC[K`.
+pub(super) fn colour_code_length(text: &str) -> Option<usize> {
+    let numbers = text.strip_prefix("\x1b[")?;
+    let rest = numbers.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix(['m', 'K'])?;
+    Some(text.len() - rest.len())
+}
+
 /// Whether a byte can start a stop or a line end in UTF-8.
 const MAY_END: [bool; 256] = {
-    let (mut table, starts, mut at) = ([false; 256], b".!?\n\xd6\xd8\xdb\xe0\xe1\xe2\xe3\xef", 0);
+    let starts = b".!?\n\xd6\xd8\xdb\xe0\xe1\xe2\xe3\xef";
+    let mut table = [false; 256];
+    let mut at = 0;
     while at < starts.len() {
         table[starts[at] as usize] = true;
         at += 1;
@@ -58,7 +67,7 @@ pub(super) fn starts_blank(text: &str) -> bool {
 
 /// Whether a line ends its paragraph, given the text `after` its line break.
 fn ends_paragraph(after: &str, paragraph_a_line: bool) -> bool {
-    starts_blank(after) || paragraph_a_line && !after.trim_start_matches([' ', '\t']).starts_with(char::is_lowercase)
+    paragraph_a_line || starts_blank(after)
 }
 
 /// What lies between a stop and the next word.
@@ -79,12 +88,12 @@ struct Gap {
 impl Gap {
     fn after(text: &str, stop: usize, paragraph_a_line: bool) -> Self {
         let mut gap = Self { end: text.len(), ..Self::default() };
-        let mut footnote_end = 0;
+        let mut skipped_end = 0;
         for (at, c) in text[stop..].char_indices().map(|(at, c)| (stop + at, c)) {
-            if at >= footnote_end && (c == '[' || !c.is_ascii()) {
-                footnote_end = at + footnote_length(&text[at..]).unwrap_or(0);
+            if at >= skipped_end && (c == '[' || c == '\x1b' || !c.is_ascii()) {
+                skipped_end = at + footnote_length(&text[at..]).or(colour_code_length(&text[at..])).unwrap_or(0);
             }
-            if at < footnote_end {
+            if at < skipped_end {
                 continue;
             }
             let rest = &text[at + c.len_utf8()..];

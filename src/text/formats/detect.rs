@@ -58,7 +58,7 @@ fn by_signature(sample: &str) -> Option<Format> {
         Some(Format::Conllu)
     } else if first.starts_with('<') {
         by_first_tags(sample)
-    } else if ["@UTF8", "@Begin"].contains(&first) {
+    } else if first == "@UTF8" || first.starts_with('@') && filled_lines(sample).take(8).any(|line| line == "@Begin") {
         Some(Format::Chat)
     } else if first_token == "WEBVTT" {
         Some(Format::Vtt)

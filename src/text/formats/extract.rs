@@ -103,9 +103,21 @@ impl Extract {
 
     pub fn end(&mut self, boundary: Boundary) {
         if self.is_open() {
+            self.mark_wraps();
             self.text.push('\n');
         }
         self.ended = self.ended.max(Some(boundary));
+    }
+
+    /// In an open passage of prose, a line break before lower case only wraps. It becomes CR, as in plain text.
+    fn mark_wraps(&mut self) {
+        let Some(&Passage { mut start, layout: Format::Paragraphs, .. }) = self.passages.last() else { return };
+        while let Some(length) = memchr::memchr(b'\n', &self.text.as_bytes()[start..]) {
+            start += length + 1;
+            if self.text[start..].trim_start_matches([' ', '\t']).starts_with(char::is_lowercase) {
+                self.text.replace_range(start - 1..start, "\r");
+            }
+        }
     }
 
     /// Starts a record. `describe` is called only if ids and facts are wanted.

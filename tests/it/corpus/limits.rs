@@ -33,6 +33,18 @@ fn the_limits_hold_in_every_format_and_inside_archives() {
 }
 
 #[test]
+fn a_vast_file_in_an_archive_is_refused_before_it_is_all_copied() {
+    let scratch = Scratch::new();
+    let mut header = tar::Header::new_gnu();
+    header.set_path("a.xml").unwrap();
+    header.set_size(1 << 40);
+    header.set_cksum();
+    let content = compress("zstd", &b"a ".repeat(1 << 20)).repeat(1000);
+    scratch.write("vast.tar.zst", [compress("zstd", header.as_bytes()), content].concat());
+    assert_mentions(&refusal_under_cap(&scratch, "cat vast.tar.zst"), &["a.xml", "limit of 500 to 1"]);
+}
+
+#[test]
 fn endless_distinct_words_are_refused() {
     assert_mentions(&refusal_under_cap(&Scratch::new(), "seq 1000000000"), &["distinct words", "--vocabulary"]);
 }

@@ -151,6 +151,35 @@ fn a_file_may_join_several_layouts() {
 }
 
 #[test]
+fn lines_and_prose_in_one_file_are_each_read_as_they_are_alone() {
+    let wrapped = "It was late in the evening when we left the mill behind us, and the\n\
+        rain had not stopped since noon. We walked home by the river with\n\
+        nothing to say to each other, and nobody had thought to bring us a\nlamp.\n\n"
+        .repeat(20);
+    let paragraphs = format!("{}\n", "We walked home by the river without a word. ".repeat(8)).repeat(70);
+    let bare = "the owl slept in the barn\nbirds fly\n";
+    // The longest lines put the prose past the first megabyte.
+    for lines in [bare.repeat(100), "The owl slept.\nBirds fly.\n".repeat(3000), bare.repeat(40_000)] {
+        for prose in [&wrapped, &paragraphs] {
+            let [lines_alone, prose_alone] = [&lines, prose].map(|text| read(text, ""));
+            assert!(read(format!("{lines}\n\n{prose}"), "") == format!("{lines_alone} | {prose_alone}"), "{prose:.30}");
+            assert!(read(format!("{prose}\n\n{lines}"), "") == format!("{prose_alone} | {lines_alone}"), "{prose:.30}");
+        }
+    }
+}
+
+#[test]
+fn colour_codes_are_no_words_and_hide_no_stop() {
+    let text = "\x1b[32mWe went home.\x1b[0m Then it \x1b[01;31m\x1b[Krain\x1b[m\x1b[Ked.\n";
+    assert_eq!(read(text, ""), "we went home | then it rained");
+}
+
+#[test]
+fn a_transcript_is_known_although_a_font_comes_first() {
+    assert_eq!(read("@Font:\tWin95\n@Begin\n*MOT:\twant it ?\n%mor:\tv|want pro|it ?\n@End\n", ""), "want it");
+}
+
+#[test]
 fn small_files_of_wrapped_prose_are_prose() {
     let first = "The committee that met on the first day of the week was led by\nMary Smith of the county council.\n";
     let second = "It rained.\nWe left.\nThey stayed.\nSo it goes.\nThe rest of us went on\nto the mill.\n";
