@@ -12,6 +12,8 @@ use super::{Format, Rules};
 
 /// Text with fewer stops than one in this many bytes has had its punctuation removed.
 const BYTES_PER_STOP: usize = 1500;
+/// Even the longest sentences have a comma in this many bytes.
+const BYTES_PER_COMMA: usize = 500;
 /// No ordinary wrapping leaves a line this long, in characters.
 const UNWRAPPED: usize = 135;
 /// Lines of fewer bytes are often of one length by chance.
@@ -67,6 +69,8 @@ struct Joint {
     width: usize,
     /// Whether the very next line starts in lower case.
     is_before_lower_case: bool,
+    /// Whether it lies in a long stretch that has lost its punctuation, where lower case shows nothing.
+    is_in_bare_text: bool,
     layout: Layout,
 }
 
@@ -89,8 +93,8 @@ impl Joint {
     fn is_wrap(&self) -> bool {
         match self.layout {
             Layout::Wrapped => self.blank_lines == 0,
-            // A stray break may fall inside a sentence. After a stop, the rules for stops decide.
-            Layout::Unwrapped => self.is_before_lower_case && matches!(self.ending, Ending::RunsOn | Ending::Closed),
+            // A stray break may fall inside a sentence.
+            Layout::Unwrapped => self.is_before_lower_case && !self.is_in_bare_text,
             Layout::DoubleSpaced => self.blank_lines <= 1,
         }
     }
@@ -144,6 +148,13 @@ fn is_punctuated(run: &[Line]) -> bool {
     run.iter().rev().flat_map(|line| line.text.chars().rev()).filter(|&c| is_stop(c)).nth(needed).is_some()
 }
 
+/// Whether a run of lines is long, and lacks even commas.
+fn is_bare(run: &[Line]) -> bool {
+    let length: usize = run.iter().map(|line| line.text.len()).sum();
+    let commas: usize = run.iter().map(|line| line.text.matches(',').count()).sum();
+    length > BYTES_PER_STOP && commas * BYTES_PER_COMMA < length
+}
+
 /// How a `line` with no stop at its end meets the `next`, in punctuated text of this `width`.
 fn open_ending(line: &Line, next: &Line, width: usize, is_capitalised: bool) -> Ending {
     // Numbers and scripts without case may open a paragraph, so across a blank line it takes lower case.
@@ -174,6 +185,7 @@ fn joints(lines: &[Line]) -> Vec<Joint> {
         let is_capitalised = has_capital || follows_capital;
         follows_capital = has_capital;
         let is_punctuated = is_punctuated(run);
+        let is_in_bare_text = !is_punctuated && is_bare(run);
         for line in run {
             let number = joints.len();
             let Some(next) = lines.get(number + 1) else { break };
@@ -192,6 +204,7 @@ fn joints(lines: &[Line]) -> Vec<Joint> {
                 ending,
                 width,
                 is_before_lower_case: line.blank_lines == 0 && next.text.starts_with(char::is_lowercase),
+                is_in_bare_text,
                 layout: Layout::Wrapped,
             });
         }

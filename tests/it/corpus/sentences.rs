@@ -186,3 +186,10 @@ fn small_files_of_wrapped_prose_are_prose() {
     assert_eq!(read(first, "").matches('|').count(), 0);
     assert!(read(second, "").ends_with("| the rest of us went on to the mill"));
 }
+
+#[test]
+fn a_wrapped_sentence_of_many_lines_stays_whole() {
+    let text = format!("It began,\n{}and it ended.\n", "and it went on, as these things do, for a while\n".repeat(60));
+    let before = "It was late, and the\nrain fell. We walked\nhome.\n\n".repeat(20);
+    assert_eq!(read(before + &text, "").split(" | ").count(), 41);
+}
