@@ -6,6 +6,7 @@
 //! | train levels, in a folder or in memory | [`train::train`] |
 //! | open a run, or a level's vectors | [`run::Run`], [`archive::Level`] |
 //! | ask for neighbours, cosines, analogies or cloze | [`query::Lexicon`] |
+//! | bind vectors, or encode a sequence of words | [`engine::Engine::bind`], [`encoding`] |
 //! | move vectors in and out | [`archive::foreign`] |
 //! | make one level from several | [`combine::combine`] |
 //! | run the paper's experiments | [`eval`], [`report`] |
@@ -20,6 +21,7 @@ pub mod cli;
 pub mod cluster;
 pub mod combine;
 pub mod corpus;
+pub mod encoding;
 pub mod engine;
 pub mod error;
 pub mod eval;

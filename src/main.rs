@@ -10,5 +10,5 @@ fn main() -> std::process::ExitCode {
     unsafe {
         std::env::set_var("HDF5_USE_FILE_LOCKING", "FALSE");
     }
-    hololex::cli::main()
+    hololex::cli::run(std::env::args_os())
 }

@@ -14,6 +14,7 @@ mod slurm;
 mod train;
 mod utterances;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
@@ -107,10 +108,10 @@ fn conclude(result: Result<()>, speak: bool) -> ExitCode {
     }
 }
 
-/// Runs the program on the process's arguments.
-pub fn main() -> ExitCode {
+/// Runs the program on `arguments`, the first of which is its name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     Setting::spell_as_flags();
-    let Cli { command, threads } = Cli::parse();
+    let Cli { command, threads } = Cli::parse_from(arguments);
     match command {
         Command::Corpus(command) => alone(threads, || command.run()),
         Command::Slurm(command) => command.run(threads),

@@ -6,7 +6,7 @@ use super::Ngrams;
 use crate::Result;
 use crate::algebra::{Basis, Matrix, vector};
 use crate::corpus::WordId;
-use crate::engine::{Choice, Engine, Spectra};
+use crate::engine::{Choice, Engine, Plan, Spectra};
 
 /// The blanks that a thread takes at a time.
 const SHARE: usize = 8 * Engine::GROUP;
@@ -47,6 +47,16 @@ impl BlankEncoder {
         blanks: &[Blank],
         measure: impl Fn(usize, &[f32]) -> T + Sync,
     ) -> Vec<T> {
+        self.map_plans(|len, at| (ngrams.plan(len, at..at + 1), ngrams.adds_placeholder()), blanks, measure)
+    }
+
+    /// The same with any `plan` for a number of words and a place. It comes with whether its total has a `Φ` too many.
+    pub(crate) fn map_plans<T: Send>(
+        &self,
+        plan: impl Fn(usize, usize) -> (Plan, bool) + Sync,
+        blanks: &[Blank],
+        measure: impl Fn(usize, &[f32]) -> T + Sync,
+    ) -> Vec<T> {
         let dim = self.engine.dim();
         let width = self.engine.width();
         let mut indices: Vec<usize> = (0..blanks.len()).collect();
@@ -57,7 +67,7 @@ impl BlankEncoder {
         let workspace = || (self.engine.worker(), vec![0.0; Engine::GROUP * width], vec![0.0; Engine::GROUP * dim]);
         let measured = shares.into_par_iter().map_init(workspace, |(worker, spectra, vectors), share| {
             let (len, at) = blanks[share[0]].shape();
-            let plan = ngrams.plan(len, at..at + 1);
+            let (plan, adds_placeholder) = plan(len, at);
             let mut measured = Vec::new();
             for group in share.chunks(Engine::GROUP) {
                 let sentences: Vec<_> = group.iter().map(|&index| blanks[index].words).collect();
@@ -66,7 +76,7 @@ impl BlankEncoder {
                 worker.run(&plan, &self.spectra, &sentences, &mut |_, sentence: usize, total: &[f32]| {
                     let spectrum = &mut spectra[sentence * width..][..width];
                     spectrum.copy_from_slice(total);
-                    if ngrams.adds_placeholder() {
+                    if adds_placeholder {
                         vector::add(spectrum, -1.0, self.spectra.placeholder());
                     }
                 });

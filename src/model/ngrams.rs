@@ -74,7 +74,7 @@ impl Ngrams {
 
     /// Whether each total also holds `Φ` alone, which is no n-gram. It is far cheaper to take it out afterwards than to
     /// keep the n-grams that start at the token in a chain of their own.
-    pub(super) fn adds_placeholder(&self) -> bool {
+    pub(crate) fn adds_placeholder(&self) -> bool {
         self.min_n == 2
     }
 

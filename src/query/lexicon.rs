@@ -1,18 +1,21 @@
 //! A level, open for questions, and what all questions share: finding their words, and ranking the answers.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::nearest::{Neighbour, Probe, Rows};
+use super::nearest::{Neighbour, Probe, Rows, Sketch};
 use super::spelling::Speller;
 use super::unseen::Unseen;
 use crate::Result;
 use crate::algebra::Matrix;
 use crate::archive::Level;
 use crate::corpus::WordId;
+
+/// With more probes than this, one pass over a table is faster than a pass over its sketch for each.
+const SKETCHED_PROBES: usize = 4;
 
 /// The answer to one question, or the words of it that the level lacks.
 pub type Answer<T> = std::result::Result<T, Vec<Missing>>;
@@ -42,19 +45,29 @@ pub struct Match {
     pub cosine: f64,
 }
 
-/// A level, open for questions. It may be in a file or in memory.
+/// A level, open for questions. It may be in a file or in memory. Clones share what questions have prepared.
+#[derive(Clone)]
 pub struct Lexicon {
     pub(super) level: Level,
     pub(super) table: String,
     min_count: u64,
-    speller: OnceLock<Speller>,
-    unseen: Option<Unseen>,
+    speller: Arc<OnceLock<Speller>>,
+    /// For each of [`Level::TABLES`], if it is in memory.
+    sketches: Arc<[OnceLock<Sketch>; 4]>,
+    unseen: Option<Arc<Unseen>>,
 }
 
 impl Lexicon {
     /// Asks `level`, comparing its memory vectors.
     pub fn new(level: Level) -> Self {
-        Self { level, table: "memory".into(), min_count: 1, speller: OnceLock::new(), unseen: None }
+        Self {
+            level,
+            table: "memory".into(),
+            min_count: 1,
+            speller: Arc::default(),
+            sketches: Arc::default(),
+            unseen: None,
+        }
     }
 
     /// Compares the vectors of another table: `environment`, or BEAGLE's `order` or `context`.
@@ -64,7 +77,7 @@ impl Lexicon {
 
     /// With `unseen`, a word that the level lacks gets a vector from its spelling, rather than being missing.
     pub fn with_unseen(self, unseen: bool) -> Self {
-        Self { unseen: unseen.then(Unseen::default), ..self }
+        Self { unseen: unseen.then(Arc::default), ..self }
     }
 
     /// Answers only with words that occurred at least `min_count` times. Rarer ones may still be asked about.
@@ -175,12 +188,29 @@ impl Lexicon {
                 Err(missing) => answers.push(Err(missing)),
             }
         }
-        let found = self.search(table, |rows| rows.nearest(&asked, top))?;
+        let found = match self.level.in_memory(table) {
+            Some(vectors) if asked.len() <= SKETCHED_PROBES => {
+                let nearest =
+                    |probe| self.sketch(table, vectors).nearest(vectors, probe, top, |id| self.may_answer(id));
+                asked.iter().map(nearest).collect()
+            }
+            _ => self.search(table, |rows| rows.nearest(&asked, top))?,
+        };
         let name = |Neighbour { id, cosine }| Match { word: header.vocabulary.word(id).into(), cosine };
         for (answer, neighbours) in answers.iter_mut().flatten().zip(found) {
             *answer = neighbours.into_iter().map(name).collect();
         }
         Ok(answers)
+    }
+
+    /// The sketch of `table`, which has these `vectors`.
+    fn sketch(&self, table: &str, vectors: &Matrix) -> &Sketch {
+        let place = Level::TABLES.iter().position(|&name| name == table).expect("the level has the table");
+        // It is made outside the lock, since a thread that waits for others may meanwhile take up another question.
+        self.sketches[place].get().unwrap_or_else(|| {
+            let sketch = Sketch::new(vectors);
+            self.sketches[place].get_or_init(|| sketch)
+        })
     }
 
     /// Runs `search` on the rows of `table` that may answer.

@@ -4,6 +4,8 @@
 //! against all probes, and only rows that could enter a probe's list are measured exactly. So the answer does not
 //! depend on the processor, the threads, or the other probes of the batch.
 
+mod sketch;
+
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::sync::Mutex;
@@ -11,6 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+pub(super) use self::sketch::Sketch;
 use super::screen::{Floors, Screen};
 use crate::Result;
 use crate::algebra::{Matrix, vector};

@@ -41,6 +41,16 @@ impl Lexicon {
         self.rank(&self.table, probes, top)
     }
 
+    /// For each of `vectors`, which lie one after another, the `top` words with the most similar ones.
+    pub fn nearest(&self, vectors: &[f32], top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
+        let dim = self.level.header.settings.dim.get();
+        if !vectors.len().is_multiple_of(dim) || !vector::is_finite(vectors) {
+            return Err(Error::invalid(format!("each vector must have {dim} finite values")));
+        }
+        let probes = vectors.chunks(dim).map(|vector| Ok(Probe { vector: vector.into(), exclude: Vec::new() }));
+        self.rank(&self.table, probes.collect(), top)
+    }
+
     /// For each `[a, b, c]`, the `top` other words that best end "a is to b as c is to …": those nearest to
     /// `b − a + c`, with each of the three at length one.
     pub fn analogies<S: AsRef<str> + Sync>(&self, terms: &[[S; 3]], top: usize) -> Result<Vec<Answer<Vec<Match>>>> {

@@ -55,6 +55,12 @@ impl Stimuli {
         Self::of_sentences(rows.collect(), Vec::new(), None)
     }
 
+    /// One running text, with a row for each of its words or regions.
+    pub fn running(parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let parts = Self::new(parts);
+        Self { kind: Rows::Words, texts: vec![parts.texts.concat()], ..parts }
+    }
+
     /// Reads a list or a table. Without a `kind`, its headings must tell it. `chosen` is empty, or names the column
     /// of sentences, or those of the words, their items and their positions.
     pub fn read(path: &Path, kind: Option<Rows>, chosen: &[String]) -> Result<Self> {

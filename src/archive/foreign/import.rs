@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::{Entries, Format, binary, checked_dim, lines, npy, word2vec_header};
-use crate::algebra::{Basis, Matrix, vector};
+use crate::algebra::{Basis, Dim, Matrix, vector};
 use crate::archive::{Header, Level, Settings};
 use crate::corpus::{Corpus, Vocabulary};
 use crate::error::{At, Error, Result, Setting};
@@ -81,10 +81,40 @@ impl Imported {
 /// edited, whose memory vectors, counts and tokenizer's settings are then taken.
 pub fn import(input: &Path, options: &ImportOptions) -> Result<Imported> {
     let corpus = options.corpus.as_ref().map(Corpus::open).transpose()?;
-    let (origin, mut entries) = read(input, options)?;
-    let (format, edited) = match origin {
-        Origin::Foreign(format) => (Some(format), None),
-        Origin::Level(header) => (None, Some(*header)),
+    let (origin, entries) = read(input, options)?;
+    make_level(input, origin, entries, corpus, options)
+}
+
+/// Makes a level of `words` and their vectors, which lie one after another in `values`. The words' `counts` may be known.
+pub fn import_array(
+    words: Vec<String>,
+    values: &[f32],
+    dim: usize,
+    counts: Option<Vec<u64>>,
+    options: &ImportOptions,
+) -> Result<Imported> {
+    let vectors = values.len() / Dim::new(dim)?.get();
+    for (name, found) in [("vectors", vectors), ("counts", counts.as_ref().map_or(vectors, Vec::len))] {
+        if found != words.len() || found == 0 {
+            return Err(Error::invalid(format!("there are {} words and {found} {name}", words.len())));
+        }
+    }
+    let corpus = options.corpus.as_ref().map(Corpus::open).transpose()?;
+    let entries = Entries::numbered(words, values.into(), dim);
+    make_level(Path::new("the array"), Origin::Array(counts), entries, corpus, options)
+}
+
+fn make_level(
+    input: &Path,
+    origin: Origin,
+    mut entries: Entries,
+    corpus: Option<Corpus>,
+    options: &ImportOptions,
+) -> Result<Imported> {
+    let (format, edited, counts) = match origin {
+        Origin::Foreign(format) => (Some(format), None, None),
+        Origin::Level(header) => (None, Some(*header), None),
+        Origin::Array(counts) => (None, None, counts),
     };
     compose(&mut entries.words);
     if options.fold_case {
@@ -97,9 +127,9 @@ pub fn import(input: &Path, options: &ImportOptions) -> Result<Imported> {
 
     let dim = checked_dim(input, entries.dim)?;
     let mut settings = Settings::new(Model::Imported, dim, options.seed.unwrap_or(0), Rules::default());
-    settings.counted = false;
+    settings.counted = counts.is_some();
     let mut basis = Basis::new(settings.seed, dim);
-    let mut counts = vec![0; entries.words.len()];
+    let mut counts = counts.unwrap_or_else(|| vec![0; entries.words.len()]);
     if let Some(edited) = edited {
         settings.rules = edited.settings.rules;
         settings.counted = edited.settings.counted;
@@ -141,10 +171,12 @@ fn compose(words: &mut [String]) {
     }
 }
 
-/// What kind of file the entries came from.
+/// Where the entries came from.
 enum Origin {
     Foreign(Format),
     Level(Box<Header>),
+    /// Values in memory, perhaps with the words' counts.
+    Array(Option<Vec<u64>>),
 }
 
 fn read(path: &Path, options: &ImportOptions) -> Result<(Origin, Entries)> {

@@ -27,7 +27,7 @@ use crate::table::Account;
 use crate::{Error, Result, Setting};
 
 pub use export::{ExportOptions, export};
-pub use import::{ImportOptions, Imported, import};
+pub use import::{ImportOptions, Imported, import, import_array};
 pub use npy::word_list_path;
 
 /// The endings of compressed files.
