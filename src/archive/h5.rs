@@ -143,6 +143,11 @@ fn write_attribute(file: &File, name: &str, value: &Value) -> hdf5::Result<()> {
     }
 }
 
+/// Makes a group. One that HDF5 made by itself would record the time, and equal contents would not be equal files.
+pub fn group(file: &File, name: &str) -> hdf5::Result<()> {
+    file.create_group_builder().obj_track_times(false).create(name).map(drop)
+}
+
 /// How many rows of `row_bytes` make a chunk.
 pub fn chunk_rows(row_bytes: usize) -> usize {
     (CHUNK_BYTES / row_bytes).max(1)

@@ -121,7 +121,9 @@ fn inspect_run(folder: &Path) -> Result<Stored> {
     if layout.corpus().exists() {
         faults.extend(inspect(layout.corpus()).err());
     }
+    let snapshots: Vec<PathBuf> =
+        layout.snapshots()?.into_iter().map(|(_, snapshot)| snapshot.folder().into()).collect();
+    faults.extend(snapshots.iter().filter_map(|snapshot| inspect_run(snapshot).err()));
     Error::all(faults)?;
-    let snapshots = layout.snapshots()?.into_iter().map(|(_, snapshot)| snapshot.folder().into()).collect();
     Ok(Stored::Run { files, snapshots })
 }

@@ -86,6 +86,18 @@ impl Request {
         Err(Error::Invalid(fault))
     }
 
+    /// Refuses to continue a run of another model than `kind`. [`Request::check`] cannot see that of HHM, since it is
+    /// also what `model` holds when none was asked for.
+    pub fn check_continues(&self, kind: Kind) -> Result<()> {
+        let level = self.continued.as_ref().and_then(|run| run.trained_levels().next());
+        if level.is_some_and(|level| level.header.settings.model.to_string() != kind.to_string()) {
+            return Err(Error::invalid(format!(
+                "{CONTINUE} takes the model's settings from that run; leave out {MODEL}"
+            )));
+        }
+        Ok(())
+    }
+
     /// The dimension of a run that continues none.
     pub(super) fn dimension(&self) -> Result<Dim> {
         let Some(from) = &self.from else {

@@ -57,6 +57,8 @@ pub fn write(destination: Destination, header: &Header, memory_digest: &str, tab
     };
     let labels: Vec<u8> = vocabulary.words().iter().flat_map(|word| word.bytes().chain([0])).collect();
     h5::create(destination, KIND, &Attributes { digests, settings: settings.clone() }, |file| {
+        h5::group(file, "vocabulary")?;
+        h5::group(file, "permutations")?;
         h5::write_strings(file, WORDS, vocabulary.words())?;
         h5::write_array(file, LABELS, &[labels.len()], &labels)?;
         h5::write_array(file, "vocabulary/counts", &[words], vocabulary.counts())?;

@@ -88,11 +88,6 @@ pub struct Contents {
     pub classes: Option<WordClasses>,
 }
 
-/// Makes a group. One that HDF5 made by itself would record the time, and equal spaces would not be equal files.
-fn group(file: &hdf5::File, name: &str) -> hdf5::Result<()> {
-    file.create_group_builder().obj_track_times(false).create(name).map(drop)
-}
-
 /// Fills `values` from a `table` whose rows have `width` values, on all threads.
 fn read_table<T: H5Type + Pod + Send + Sync>(table: hdf5::Dataset, width: usize, values: &mut [T]) -> hdf5::Result<()> {
     let reader = h5::RowReader::new(table, width)?;
@@ -106,7 +101,7 @@ fn write(destination: Destination, settings: &impl Serialize, features: &Feature
         let numbers = |name: &str, values: &[u32]| h5::write_array(file, name, &[values.len()], values);
         let shape = [features.names.len(), features.places.len() / features.names.len()];
         for name in ["features", "lists", "utterances", "documents"] {
-            group(file, name)?;
+            h5::group(file, name)?;
         }
         features.names.write(file, "features/names")?;
         numbers("features/counts", &features.counts)?;
@@ -124,7 +119,7 @@ fn write(destination: Destination, settings: &impl Serialize, features: &Feature
         numbers("documents/file", &origins.file_of)?;
         origins.files.write(file, "files")?;
         if let Some(classes) = classes {
-            group(file, "classes")?;
+            h5::group(file, "classes")?;
             classes.words.write(file, "classes/words")?;
             numbers("classes/class", &classes.class_of)?;
             classes.names.write(file, "classes/names")?;

@@ -95,7 +95,7 @@ impl Strings {
     }
 
     pub(super) fn write(&self, file: &File, name: &str) -> hdf5::Result<()> {
-        super::group(file, name)?;
+        h5::group(file, name)?;
         h5::write_array(file, &format!("{name}/utf8"), &[self.text.len()], self.text.as_bytes())?;
         h5::write_array(file, &format!("{name}/starts"), &[self.starts.len()], &self.starts)
     }

@@ -56,9 +56,9 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelArgs {
-    /// The model
-    #[arg(long, value_enum, default_value_t)]
-    model: KindArg,
+    /// The model [default: hhm]
+    #[arg(long, value_enum)]
+    model: Option<KindArg>,
     /// How many levels to train [default: 4; with --from, beagle or ri: 1]
     #[arg(long, value_name = "N")]
     levels: Option<u32>,
@@ -129,10 +129,9 @@ pub struct GrowthArgs {
     snapshots: Vec<u64>,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum KindArg {
     /// The Hierarchical Holographic Model: each level is trained on the one below
-    #[default]
     Hhm,
     /// BEAGLE: one level of context and order, weighted equally
     Beagle,
@@ -222,7 +221,7 @@ impl Args {
     /// What to train, with the files that it names opened.
     pub fn request(&self) -> Result<Request> {
         let Self { model, growth, .. } = self;
-        Ok(Request {
+        let request = Request {
             model: model.options(&self.prepare.columns)?,
             levels: model.levels,
             dim: model.dim,
@@ -233,7 +232,11 @@ impl Args {
             online: growth.online,
             snapshots: growth.snapshots.clone(),
             engine: model.engine.into(),
-        })
+        };
+        if let Some(kind) = model.model {
+            request.check_continues(kind.into())?;
+        }
+        Ok(request)
     }
 }
 
@@ -242,7 +245,7 @@ impl ModelArgs {
         let list = self.stop_words.as_deref().map(|path| columns.read(path, &Column::WORD_LIST)).transpose()?;
         let listed = list.map(|list| StopWords::Listed(list.rows.iter().map(|row| row.cells[0].clone()).collect()));
         Ok(Options {
-            kind: self.model.into(),
+            kind: self.model.map(Kind::from).unwrap_or_default(),
             information: self.information.map(Information::from),
             window: self.window,
             min_n: self.min_n,

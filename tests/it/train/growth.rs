@@ -119,6 +119,8 @@ fn what_cannot_be_done_exactly_is_refused() {
     }
     assert_mentions(&scratch.fail("train b.txt -o run --continue run --overwrite"), &["would remove"]);
     assert_eq!(Run::open(scratch.path("run")).unwrap().levels().len(), 3);
+    train(&scratch, "a.txt -o ri --model ri --dim 100");
+    assert_mentions(&scratch.fail("train b.txt -o new --continue ri --model hhm"), &["leave out --model"]);
     train(&scratch, "b.txt -o same --continue run --dim 32 --window 5");
     std::fs::remove_file(scratch.path("run/level-1.h5")).unwrap();
     assert_mentions(&scratch.fail("train b.txt -o new --continue run"), &["levels are missing"]);
