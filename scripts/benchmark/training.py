@@ -48,6 +48,7 @@ def ratios(bench: Bench) -> None:
         ("window 5, `--engine fftw`", f"{TRAIN} --engine fftw", 5, 1024),
         ("window 5, dimension 512", f"{TRAIN} --dim 512", 5, 512),
         ("window 5, dimension 2048", f"{TRAIN} --dim 2048", 5, 2048),
+        ("BEAGLE", f"{TRAIN} --model beagle", 5, 1024),
         ("context information", f"{TRAIN} --information context", 5, 1024),
         ("random indexing", f"{TRAIN} --model ri", 5, 1024),
     ]:
