@@ -88,6 +88,26 @@ fn is_markup(sample: &str) -> bool {
     starts_with_tag && closing > 0 && bytes * 100 > sample.len() || closing >= 3 && bytes * 20 > sample.len()
 }
 
+/// What `sample` is, if it is text with annotations that no reader here takes off. They would all become words.
+fn annotated_text(sample: &str, tokenized: bool) -> Option<&'static str> {
+    let first = filled_lines(sample).next()?;
+    let is_tagged = |token: &&str| {
+        let tag = token.rsplit_once(['/', '_']).map_or("", |(_, tag)| tag);
+        tag.len() > 1 && tag.starts_with(|letter: char| letter.is_ascii_alphabetic())
+    };
+    let tokens: Vec<&str> = sample.split_whitespace().take(200).collect();
+    if first.eq_ignore_ascii_case("[Script Info]") {
+        Some("a file of SubStation subtitles")
+    } else if first.starts_with("__label__") {
+        Some("text with fastText's labels")
+    } else {
+        // Whoever has tokenized the text may well want `walk_VERB` as one word.
+        let is_mostly_tagged =
+            tokens.len() >= 10 && 4 * tokens.iter().copied().filter(is_tagged).count() > 3 * tokens.len();
+        (is_mostly_tagged && !tokenized).then_some("text with a tag on each word")
+    }
+}
+
 /// Whether `sample` is JSON that is not an object a line.
 fn is_json_document(sample: &str) -> bool {
     let start: String = sample.chars().filter(|c| !c.is_whitespace()).take(3).collect();
@@ -153,7 +173,10 @@ pub fn format_of(path: &Path, sample: &str, options: &ReadOptions) -> Result<For
         ),
         Some(_) => refuse("a table", format!("{} for its column of text", Setting("text_column"))),
         None if is_markup(sample) => refuse("markup", format!("{option} xml or {option} html")),
-        None => Ok(Format::Text),
+        None => match annotated_text(sample, options.tokenized) {
+            Some(what) => refuse(what, "the text alone".into()),
+            None => Ok(Format::Text),
+        },
     }
 }
 

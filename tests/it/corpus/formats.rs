@@ -214,3 +214,21 @@ fn records_are_whole_across_pieces() {
     assert!(read_as("a.csv", table, "") == expected);
     assert!(read_as("a.xml", rows(&|n| format!("<p>row{padding}<i>{n}</i></p>")), "") == expected);
 }
+
+#[test]
+fn annotations_that_no_reader_takes_off_do_not_become_words() {
+    let scratch = Scratch::new();
+    for (text, what) in [
+        (
+            "[Script Info]\nTitle: Film\n\n[Events]\nDialogue: 0,0:00:01.00,0:00:02.00,Main,,0,0,0,,We left.\n",
+            "SubStation",
+        ),
+        ("__label__good the owl slept well\n__label__bad it flew\n", "labels"),
+        ("The/at owl/nn slept/vbd in/in the/at old/jj barn/nn all/abn day/nn long/rb ./.\n", "a tag on each word"),
+    ] {
+        scratch.write("a.txt", text);
+        assert_mentions(&scratch.fail("prepare a.txt -o a.corpus"), &[what, "--format text"]);
+        scratch.run("prepare a.txt -o a.corpus --format text");
+    }
+    scratch.run("prepare a.txt -o a.corpus --tokenized");
+}
