@@ -1,19 +1,22 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing, saying first which. It needs root or sudo only if any are.
 #
-# Usage: scripts/install-deps.sh [build|test]
+# Usage: scripts/install-deps.sh [build|wheel|test]
 set -euo pipefail
 
 packages=(build-essential pkg-config libclang-dev libopenmpi-dev openmpi-bin libhdf5-dev libfftw3-dev)
 case ${1:-build} in
 build) ;;
+wheel) packages+=(python3 python3-venv) ;;
 test)
     packages+=(git python3 python3-venv shellcheck r-base-core r-cran-hdf5r octave hdf5-tools)
     packages+=(slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 procps)
     packages+=(slurmdbd mariadb-server-core)
+    # reticulate embeds Python, which takes its shared library.
+    packages+=(r-cran-reticulate libpython3-dev)
     ;;
 *)
-    echo "usage: $0 [build|test]" >&2
+    echo "usage: $0 [build|wheel|test]" >&2
     exit 2
     ;;
 esac

@@ -8,6 +8,8 @@ import shutil
 import subprocess
 import sys
 
+import nbclient
+import nbformat
 import pytest
 from conftest import PROJECT, program, sample, skip, write
 
@@ -30,6 +32,13 @@ def test_the_manual():
     runnable = [block for block in blocks if "spacy" not in block]
     assert len(runnable) >= 3
     exec("\n".join(runnable), {})
+
+
+def test_the_notebook():
+    notebook = nbformat.read(PROJECT / "examples/priming.ipynb", as_version=4)
+    check = "assert effect > 0 and chosen == read_by_participants, (effect, chosen)"
+    notebook.cells.append(nbformat.v4.new_code_cell(check))
+    nbclient.NotebookClient(notebook, kernel_name="python3").execute()
 
 
 def test_r():

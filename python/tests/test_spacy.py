@@ -17,6 +17,6 @@ def test_spacy_gives_plain_text_roles_tense_and_negation():
     first, second, third = (set(utterance["features"]) for utterance in space)
     assert {"role:agent=dog", "role:patient=cat", "verb:tense=past"} <= first and "role:agent=cat" in second & third
     assert "negation:main-verb" in second - first
-    assert space.search(nlp("A dog bit a cat."), n=1, families="roles")[0]["id"] == "a.1"
+    assert space.search(nlp("A dog followed a cat."), n=1, families="roles")[0]["id"] == "a.1"
     with pytest.raises(TypeError, match="spaCy"):
         hololex.index([nlp("A dog."), 3])
