@@ -102,9 +102,13 @@ fn inspect_checkpoint(path: &Path) -> Result<Stored> {
 /// All damaged files of the run, its own corpus among them, are reported at once.
 fn inspect_run(folder: &Path) -> Result<Stored> {
     let layout = Layout::new(folder);
-    let mut found = match Run::open(folder) {
+    let mut found: Vec<Result<Stored>> = match Run::open(folder) {
         Ok(run) => run.levels().iter().map(inspect_level).collect(),
-        Err(fault) => vec![Err(fault)],
+        Err(fault) => {
+            // The levels that do open may still be damaged in their other tables.
+            let opened = layout.levels()?.into_iter().filter_map(|level| Level::open(layout.level(level)).ok());
+            [Err(fault)].into_iter().chain(opened.map(|level| inspect_level(&level))).collect()
+        }
     };
     found.extend(layout.checkpoints()?.into_iter().map(|level| inspect_checkpoint(&layout.checkpoint(level))));
     if found.is_empty() {

@@ -52,10 +52,11 @@ fn the_snapshots_of_two_runs_make_two_curves() {
     let scratch = curve();
     let text = read(&scratch, "text.txt");
     scratch.write("other.txt", text.lines().take(200).map(|line| format!("{line}\n")).collect::<String>());
-    scratch.run("train other.txt --sentences lines -o other --model beagle --dim 64");
-    scratch.run("eval similarity other --pairs pairs.txt --save");
-    fs::rename(scratch.path("infant"), scratch.path("other/at-100")).unwrap();
-    fs::rename(scratch.path("child"), scratch.path("adult/at-360")).unwrap();
+    for (text, run, point) in [("text.txt", "adult", 360), ("other.txt", "other", 100)] {
+        let model = format!("--model beagle --dim 64 --snapshots {point}");
+        scratch.run(&format!("train {text} --sentences lines -o {run} {model} --overwrite"));
+    }
+    scratch.run("eval similarity adult other --pairs pairs.txt --save");
     scratch.run("report adult/ other other/at-100");
     let first = read(&scratch, "report-figures/benchmarks-1.svg");
     assert_mentions(&first, &["pairs.txt, adult", "360", "1.08k"]);

@@ -66,7 +66,7 @@ fn files_that_are_cut_edited_or_foreign_are_named() {
         ("foreign.h5", "not a"),
         ("missing.h5", "No such file"),
         ("folder", "no levels"),
-        ("run/level-1.h5", "changed after training"),
+        ("run/level-1.h5", "changed after it was written"),
         ("run/level-2.h5", "not finite"),
         ("run/level-3.h5", "version 99"),
     ] {
