@@ -12,6 +12,7 @@ import nbclient
 import nbformat
 import pytest
 from conftest import PROJECT, program, sample, skip, write
+from packaging.version import Version
 
 import hololex
 
@@ -51,7 +52,9 @@ def test_r():
 
 
 def test_the_program():
-    assert program("--version").split() == ["hololex", importlib.metadata.version("hololex")]
+    name, version = program("--version").split()
+    # Cargo and Python spell a version such as 1.0-dev differently.
+    assert (name, Version(version)) == ("hololex", Version(importlib.metadata.version("hololex")))
     for arguments, status, mention in [(["info", "none"], 1, "hololex: none"), (["--bad"], 2, "Usage: hololex")]:
         done = subprocess.run(["hololex", *arguments], capture_output=True, text=True)
         assert done.returncode == status and mention in done.stderr
