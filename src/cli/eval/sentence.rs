@@ -18,9 +18,9 @@ use crate::table::Cell;
 #[command(
     after_help = "Example:\n  hololex eval sentence run --corpus novels.corpus \"old dogs bark\" \"bark dogs old\""
 )]
-// The sentences follow the level, so there can be only one.
+// The sentences follow the level, so there can be only one. Changing an argument puts it last, hence the indices.
 #[command(mut_arg("paths", |paths| {
-    paths.num_args(1).action(clap::ArgAction::Set).help("A level file, or a run's folder for all its levels")
+    paths.index(1).num_args(1).action(clap::ArgAction::Set).help("A level file, or a run's folder for all its levels")
 }))]
 pub struct Args {
     #[command(flatten)]
@@ -28,7 +28,7 @@ pub struct Args {
     #[command(flatten)]
     scoring: Scoring,
     /// The sentences, each in quotes [default: "colorless green ideas sleep furiously" and its reverse]
-    #[arg(value_name = "SENTENCE")]
+    #[arg(value_name = "SENTENCE", index = 2)]
     sentences: Vec<String>,
     /// Read the sentences from a file, one a line
     #[arg(long, value_name = "FILE", conflicts_with = "sentences")]

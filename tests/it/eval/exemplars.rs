@@ -101,6 +101,8 @@ fn tests_that_cannot_be_scored_are_accounted_for() {
     let reasons =
         ["4 left out", "\"dragon\"", "only one possible order", "no exemplar of its length", "more than 50 words"];
     assert_mentions(&printed, &reasons);
+    let typed = crate::support::fail(scratch.command("eval sentence run --corpus text.corpus").arg("zebras sleep"));
+    assert_mentions(&typed, &["level-0.h5", "\"zebras\""]);
     assert_mentions(&scratch.fail("eval sentence run --corpus text.corpus"), &["level-0.h5", "\"colorless\""]);
     assert_mentions(&scratch.fail("eval order run --corpus text.corpus"), &["only 0 different sentences have 7 words"]);
 }
