@@ -80,7 +80,10 @@ fn write_npz(out: &mut dyn Write, vectors: &Vectors) -> io::Result<()> {
     }
     let mut zip = ZipWriter::new_stream(out);
     let mut array = |name: &str, kind: &str, shape: &[usize], fill: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
-        zip.start_file(format!("{name}.npy"), SimpleFileOptions::default().large_file(true))?;
+        zip.start_file(
+            format!("{name}.npy"),
+            SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored).large_file(true),
+        )?;
         npy::start_array(&mut zip, kind, shape).and_then(|()| fill(&mut zip))
     };
     array("format", "|S3", &[], &|out| out.write_all(b"csr"))?;
