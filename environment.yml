@@ -1,4 +1,4 @@
-# Everything that hololex needs to build and run, without root. See docs/cluster.md.
+# Everything that hololex needs to build and run, without root. See docs/reference/cluster.md.
 name: hololex
 channels:
   - conda-forge

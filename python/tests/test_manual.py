@@ -29,7 +29,7 @@ def test_the_manual():
     os.mkdir("novels")
     write("novels/a.txt", [*sample(20, 0), "she walked home".split(), "she ran home".split()])
     write("emma.txt", sample(5, 1))
-    blocks = re.findall("```python\n(.*?)```", (PROJECT / "docs/python.md").read_text(), re.DOTALL)
+    blocks = re.findall("```python\n(.*?)```", (PROJECT / "docs/reference/python.md").read_text(), re.DOTALL)
     runnable = [block for block in blocks if "spacy" not in block]
     assert len(runnable) >= 3
     exec("\n".join(runnable), {})

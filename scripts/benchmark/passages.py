@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the table of passage search in docs/utterances.md: how often a paragraph is found from some of its words.
+"""Print the table of passage search in docs/reference/utterances.md: how often a paragraph is found from some of its words.
 
 It runs the `hololex` that is on the path.
 """

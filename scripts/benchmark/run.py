@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the tables of docs/performance.md. Run it on an idle machine: all parts take about 40 minutes.
+"""Print the tables of docs/results/performance.md. Run it on an idle machine: all parts take about 40 minutes.
 
 NOVELS is a folder of 50 million words or more. WORK needs 20 GB, and keeps the inputs for the next run.
 """

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// The facts about something that hololex has stored.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-#[expect(missing_docs, reason = "the fields are named in docs/formats.md")]
+#[expect(missing_docs, reason = "the fields are named in docs/reference/formats.md")]
 pub enum Stored {
     Corpus {
         path: String,

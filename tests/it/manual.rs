@@ -26,7 +26,7 @@ fn the_examples_of_the_readme_run() {
 
 #[test]
 fn the_links_of_the_manual_lead_to_files() {
-    let docs = std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = walkdir::WalkDir::new(project("docs")).into_iter().map(|entry| entry.unwrap().into_path());
     for page in docs.chain([project("README.md")]).filter(|page| page.extension() == Some("md".as_ref())) {
         let text = std::fs::read_to_string(&page).unwrap();
         for link in text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
