@@ -81,9 +81,30 @@ struct Spool<'a> {
     strays: BTreeMap<PathBuf, &'static str>,
 }
 
-impl Spool<'_> {
+impl<'a> Spool<'a> {
+    fn new(archive: &'a Path, depth: usize) -> io::Result<Self> {
+        let file = Arc::new(tempfile::tempfile()?);
+        let mut compressor = zstd::zstd_safe::CCtx::create();
+        compressor.set_parameter(zstd::zstd_safe::CParameter::CompressionLevel(-1)).expect("zstd has this level");
+        Ok(Self { archive, file, compressor, depth, copied: 0, members: BTreeMap::new(), strays: BTreeMap::new() })
+    }
+
+    /// Appends all `bytes` of the file `name`.
+    fn copy(&mut self, name: &Path, mut bytes: impl Read) -> io::Result<Member> {
+        let start = (&*self.file).stream_position()?;
+        let mut encoder = zstd::Encoder::with_context(&*self.file, &mut self.compressor);
+        while let count @ 1.. = io::copy(&mut bytes.by_ref().take(STEP), &mut encoder)? {
+            self.copied += count;
+            if self.copied > ANY_CONTENT && self.copied > MAX_RATIO * (&*self.file).stream_position()? {
+                return Err(io::Error::other(TooRepetitive(name.into())));
+            }
+        }
+        let end = encoder.finish()?.stream_position()?;
+        Ok(Member { spool: self.file.clone(), start, end, depth: self.depth })
+    }
+
     /// Copies the entry `name`, which claims `size` bytes, unless it is a stray.
-    fn add(&mut self, name: &Path, is_file: bool, size: u64, mut bytes: impl Read) -> io::Result<()> {
+    fn add(&mut self, name: &Path, is_file: bool, size: u64, bytes: impl Read) -> io::Result<()> {
         let mut path = self.archive.to_path_buf();
         let mut parts = name.components().filter(|part| matches!(part, Component::Normal(_))).peekable();
         while let Some(part) = parts.next() {
@@ -98,20 +119,11 @@ impl Spool<'_> {
                 return Ok(());
             }
         }
-        let start = (&*self.file).stream_position()?;
-        let mut encoder = zstd::Encoder::with_context(&*self.file, &mut self.compressor);
         let copied_before = self.copied;
-        while let count @ 1.. = io::copy(&mut bytes.by_ref().take(STEP), &mut encoder)? {
-            self.copied += count;
-            if self.copied > ANY_CONTENT && self.copied > MAX_RATIO * (&*self.file).stream_position()? {
-                return Err(io::Error::other(TooRepetitive(name.into())));
-            }
-        }
+        let member = self.copy(name, bytes)?;
         if self.copied - copied_before != size {
             return Err(io::Error::other(format!("{} ends early", name.display())));
         }
-        let end = encoder.finish()?.stream_position()?;
-        let member = Member { spool: self.file.clone(), start, end, depth: self.depth };
         self.members.insert(path.clone(), Input { path, named: false, size, member: Some(member) });
         Ok(())
     }
@@ -143,15 +155,17 @@ impl Spool<'_> {
     }
 }
 
-/// A zip's index is at its end, so one that is not a plain file is first copied to one.
-fn open_zip(input: &Input, mut bytes: Bytes) -> io::Result<zip::ZipArchive<io::BufReader<File>>> {
+/// A zip's index is at its end, so one that is not a plain file is first copied to one. It may come out of a
+/// compressed stream, and so passes through a spool, which has a limit.
+fn open_zip(input: &Input, bytes: Bytes) -> io::Result<zip::ZipArchive<io::BufReader<File>>> {
     let mut magic = [0; 2];
     let plain = (input.member.is_none() && input.path.is_file()).then(|| File::open(&input.path)).transpose()?;
     let file = match plain.filter(|file| file.read_exact_at(&mut magic, 0).is_ok() && magic == *b"PK") {
         Some(file) => file,
         None => {
+            let spooled = Spool::new(&input.path, 0)?.copy(Path::new("the zip"), bytes)?;
             let mut file = tempfile::tempfile()?;
-            io::copy(&mut bytes, &mut file)?;
+            io::copy(&mut Member::bytes(&spooled)?, &mut file)?;
             file
         }
     };
@@ -176,11 +190,7 @@ pub(super) fn open(input: &Input, kind: Kind, bytes: Bytes) -> Result<Option<(Ve
     if depth > MAX_DEPTH {
         return Err(Error::file(name, format!("archives are nested past the limit of {MAX_DEPTH}")));
     }
-    let file = Arc::new(tempfile::tempfile().at(std::env::temp_dir())?);
-    let mut compressor = zstd::zstd_safe::CCtx::create();
-    compressor.set_parameter(zstd::zstd_safe::CParameter::CompressionLevel(-1)).expect("zstd has this level");
-    let mut spool =
-        Spool { archive: name, file, compressor, depth, copied: 0, members: BTreeMap::new(), strays: BTreeMap::new() };
+    let mut spool = Spool::new(name, depth).at(std::env::temp_dir())?;
     let copied = match kind {
         Kind::Tar => spool.add_tar(bytes),
         Kind::Zip => {

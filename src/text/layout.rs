@@ -101,8 +101,8 @@ impl Joint {
 
     /// Whether it lies in wrapped text, and shows that itself.
     fn is_plain_wrap(&self) -> bool {
-        let shows_wrapping = matches!(self.ending, Ending::RunsOn | Ending::LikelyWrapped);
-        self.layout != Layout::Unwrapped && self.is_wrap() && shows_wrapping
+        let is_open = matches!(self.ending, Ending::RunsOn | Ending::LikelyWrapped);
+        self.layout != Layout::Unwrapped && self.is_wrap() && is_open
     }
 }
 
@@ -258,14 +258,24 @@ pub(super) fn unify_line_ends(text: &mut String) {
     }
 }
 
+/// Whether a wide `line` breaks off at `joint` inside a sentence, which shows that the text was wrapped.
+fn shows_wrapping(line: &Line, joint: &Joint) -> bool {
+    joint.is_plain_wrap() && joint.ending == Ending::RunsOn && line.text.len() >= NARROW
+}
+
+/// Whether any line of `text` shows that.
+pub(super) fn is_wrapped(text: &str) -> bool {
+    let lines = lines(text);
+    lines.iter().zip(joints(&lines)).any(|(line, joint)| shows_wrapping(line, &joint))
+}
+
 /// Whether `text`, which was taken for lines, has a stretch of wrapped sentences or of whole paragraphs.
 pub(super) fn has_prose(text: &str) -> bool {
     let lines = lines(text);
     let mut signs = Vec::with_capacity(lines.len());
     for (line, joint) in lines.iter().zip(joints(&lines)) {
-        let is_wrapped = joint.is_plain_wrap() && joint.ending == Ending::RunsOn && line.text.len() >= NARROW;
         let is_paragraph = || line.width >= 2 * UNWRAPPED && inner_ends(line.text) >= 2;
-        signs.push(is_wrapped || is_paragraph());
+        signs.push(shows_wrapping(line, &joint) || is_paragraph());
     }
     signs.chunks(STRETCH).any(|stretch| stretch.iter().filter(|&&sign| sign).count() * 2 >= STRETCH)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::MAX_RECORD;
-use crate::text::Format;
+use crate::text::{Format, layout};
 
 /// A table's row, a JSON line, an article or an utterance of a transcript, with what its file says about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -109,14 +109,23 @@ impl Extract {
         self.ended = self.ended.max(Some(boundary));
     }
 
-    /// In an open passage of prose, a line break before lower case only wraps. It becomes CR, as in plain text.
+    /// In an open passage of prose, a line break before lower case only wraps. It becomes CR, as in plain text. If that
+    /// shows the passage to be wrapped at a width, its other breaks are judged as those of plain text are.
     fn mark_wraps(&mut self) {
-        let Some(&Passage { mut start, layout: Format::Paragraphs, .. }) = self.passages.last() else { return };
-        while let Some(length) = memchr::memchr(b'\n', &self.text.as_bytes()[start..]) {
-            start += length + 1;
-            if self.text[start..].trim_start_matches([' ', '\t']).starts_with(char::is_lowercase) {
-                self.text.replace_range(start - 1..start, "\r");
+        let Some(&Passage { start, layout: Format::Paragraphs, .. }) = self.passages.last() else { return };
+        let mut has_wraps = false;
+        let mut at = start;
+        while let Some(length) = memchr::memchr(b'\n', &self.text.as_bytes()[at..]) {
+            at += length + 1;
+            if self.text[at..].trim_start_matches([' ', '\t']).starts_with(char::is_lowercase) {
+                self.text.replace_range(at - 1..at, "\r");
+                has_wraps = true;
             }
+        }
+        if has_wraps && layout::is_wrapped(&self.text[start..]) {
+            let mut passage = self.text.split_off(start);
+            layout::unwrap_lines(&mut passage, true);
+            self.text.push_str(&passage);
         }
     }
 

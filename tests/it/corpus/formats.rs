@@ -141,6 +141,19 @@ fn a_table_gives_one_column() {
 }
 
 #[test]
+fn a_cell_that_is_wrapped_gives_what_it_gives_unwrapped() {
+    let wrapped = "It was late in the autumn when the two sisters went down to\n\
+        London by the early coach, and they were met at the inn by Mr.\n\
+        Bell, who had waited for them in the yard since the break of\n\
+        day. They went home.";
+    let in_cell = |text: &str| read_as("a.csv", format!("id,text\n1,\"{text}\"\n"), "");
+    assert_eq!(in_cell(wrapped), read(wrapped.replace('\n', " "), "--sentences prose"));
+    assert_eq!(in_cell(wrapped).matches(" | ").count(), 1);
+    let post = "Just had the best day ever at the beach with all my friends\nCannot wait to go back.";
+    assert_mentions(&in_cell(post), &["friends | cannot"]);
+}
+
+#[test]
 fn vertical_files_give_their_words() {
     let cwb = "<text id=\"a\">\n<s>\nIt\tPP\n's\tVBZ\nNew York\tNP\n.\tSENT\nR&amp;D\tNN\n</s>\n<s>\nYes\tUH\n</s>\n</text>\n";
     assert_eq!(read(cwb, ""), "it's new york r d | yes");

@@ -40,8 +40,10 @@ fn a_vast_file_in_an_archive_is_refused_before_it_is_all_copied() {
     header.set_size(1 << 40);
     header.set_cksum();
     let content = compress("zstd", &b"a ".repeat(1 << 20)).repeat(1000);
-    scratch.write("vast.tar.zst", [compress("zstd", header.as_bytes()), content].concat());
+    scratch.write("vast.tar.zst", [compress("zstd", header.as_bytes()), content.clone()].concat());
     assert_mentions(&refusal_under_cap(&scratch, "cat vast.tar.zst"), &["a.xml", "limit of 500 to 1"]);
+    scratch.write("vast.zip.zst", [compress("zstd", b"PK\x03\x04"), content].concat());
+    assert_mentions(&refusal_under_cap(&scratch, "cat vast.zip.zst"), &["the zip", "limit of 500 to 1"]);
 }
 
 #[test]
