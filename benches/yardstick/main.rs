@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Parser;
-use hololex::algebra::{Basis, Dim, Matrix, vector};
+use hololex::algebra::{Basis, Dim, vector};
 use hololex::archive::Settings;
 use hololex::corpus::{Corpus, WordId};
 use hololex::engine::{Choice, Engine};
@@ -99,9 +99,7 @@ fn main() -> hololex::Result<()> {
     let settings = Settings::new(options.model(0, dim, corpus.rules(), vocabulary)?, dim, 0, corpus.rules());
     let rule = Rule::of(&settings).expect("a model that learns");
     let ngrams = rule.ngrams().expect("a model of order");
-    let environment = Matrix::from_fn(vocabulary.len(), args.dim, |row, out| {
-        rule.environment(&basis, &vocabulary.words()[row], None, out);
-    });
+    let environment = rule.first_environment(&basis, vocabulary.words());
     let blocks = sample(&corpus, args.blocks, rule.largest_block())?;
 
     let has_every_length = args.min_n.is_none() && args.max_n.is_none();

@@ -112,7 +112,7 @@ impl Level {
     }
 
     /// Reads the memory vectors of a level's file that another program has changed, with no regard to their digest.
-    pub fn open_edited(path: impl AsRef<Path>) -> Result<Self> {
+    pub(super) fn open_edited(path: impl AsRef<Path>) -> Result<Self> {
         let (file, header) = LevelFile::open(path.as_ref())?;
         let memory = read_all(&header, &file.reader(&header, "memory")?)?;
         Ok(Self { path: path.as_ref().into(), ..Self::new(header, memory)? })
@@ -258,6 +258,16 @@ impl Level {
             }
             Ok(())
         })?;
+        Ok(table)
+    }
+
+    /// The rows of a table for these `words`, in their order. A word that the level lacks gets zeros.
+    pub(crate) fn rows_for(&self, name: &str, words: &[String]) -> Result<Matrix> {
+        let ids: Vec<Option<WordId>> = words.iter().map(|word| self.header.vocabulary.id(word)).collect();
+        let mut table = self.gather(name, &Vec::from_iter(ids.iter().map(|id| id.unwrap_or(WordId(0)))))?;
+        for row in (0..ids.len()).filter(|&row| ids[row].is_none()) {
+            table.row_mut(row).fill(0.0);
+        }
         Ok(table)
     }
 

@@ -73,6 +73,11 @@ impl Vocabulary {
         self.counts[id.index()]
     }
 
+    /// The occurrences of exactly this text, which need not have a row.
+    pub fn count_of(&self, word: &str) -> u64 {
+        self.id(word).map_or(0, |id| self.count(id))
+    }
+
     /// The vocabulary of these rows, in their order.
     pub fn select(&self, rows: &[WordId]) -> Self {
         Self::new(

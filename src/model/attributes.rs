@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const INNER_SPACE: &str = "\u{1f}";
 
 /// The attributes that describe a model. One that does not apply is 0, or absent.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Attributes {
     model: Name,
     window: usize,
@@ -52,27 +52,7 @@ pub(crate) struct Attributes {
 impl Attributes {
     /// The attributes of `model`.
     pub fn of(model: &Model) -> Self {
-        let mut attributes = Self {
-            model: model.name(),
-            window: model.window(),
-            min_n: 0,
-            max_n: 0,
-            information: None,
-            open: None,
-            boundaries: None,
-            stop_words: None,
-            context_centred: None,
-            frequency_weight: None,
-            distance_weight: None,
-            spelling: None,
-            encoding: None,
-            nonzeros: None,
-            sources: None,
-            centred: None,
-            whitened: None,
-            reduced: None,
-            rooted: None,
-        };
+        let mut attributes = Self { model: model.name(), window: model.window(), ..Self::default() };
         attributes.describe(model);
         attributes
     }
@@ -178,8 +158,8 @@ impl Attributes {
         let nonzeros = required(self.nonzeros, "nonzeros")?;
         let encoding = required(self.encoding, "encoding")?;
         let frequency_weight = required(self.frequency_weight, "frequency_weight")?;
-        let indexing = Indexing::new(seed, dim, nonzeros, self.window, encoding, frequency_weight)?;
-        Ok(indexing.fading(self.distance_weight.unwrap_or(0.0)))
+        let distance_weight = self.distance_weight.unwrap_or(0.0);
+        Indexing::new(seed, dim, nonzeros, self.window, encoding, frequency_weight, distance_weight)
     }
 }
 

@@ -45,6 +45,7 @@ pub struct Indexing {
     pub(super) window: usize,
     pub(super) encoding: Encoding,
     pub(super) frequency_weight: f64,
+    /// A neighbour's weight is multiplied by its distance to the power `−distance_weight`.
     pub(super) distance_weight: f64,
 }
 
@@ -56,22 +57,10 @@ impl Indexing {
         window: usize,
         encoding: Encoding,
         frequency_weight: f64,
+        distance_weight: f64,
     ) -> Result<Self> {
-        Ok(Self {
-            space: IndexSpace::new(seed, dim, nonzeros)?,
-            seed,
-            dim,
-            nonzeros,
-            window,
-            encoding,
-            frequency_weight,
-            distance_weight: 0.0,
-        })
-    }
-
-    /// The same, but a neighbour's weight is multiplied by its distance to the power `−distance_weight`.
-    pub(super) fn fading(self, distance_weight: f64) -> Self {
-        Self { distance_weight, ..self }
+        let space = IndexSpace::new(seed, dim, nonzeros)?;
+        Ok(Self { space, seed, dim, nonzeros, window, encoding, frequency_weight, distance_weight })
     }
 
     /// How positions are marked.
@@ -94,7 +83,7 @@ impl Indexing {
         Some(Permutation::new(self.seed, &format!("offset {offset}"), self.dim))
     }
 
-    pub(super) fn source(&self, vocabulary: &Vocabulary, weights: &[f32]) -> Neighbours {
+    pub(super) fn source(&self, vocabulary: &Vocabulary, weights: &[f32]) -> IndexingSource {
         let places = vocabulary.words().par_iter().flat_map_iter(|word| self.space.vector(word).pairs());
         let window = self.window as isize;
         let spans: Vec<RangeInclusive<isize>> = match self.encoding {
@@ -113,7 +102,7 @@ impl Indexing {
         let fade = |distance: usize| steps(libm::pow(distance as f64, -self.distance_weight));
         let distance_steps: Vec<u32> = (1..=self.window).map(fade).collect();
         let token_limit = 2 * distance_steps.iter().copied().map(u64::from).sum::<u64>();
-        Neighbours {
+        IndexingSource {
             packing: Packing::new(vocabulary.counts().iter().map(|count| count.saturating_mul(token_limit))),
             token_limit,
             weight_bits,
@@ -127,7 +116,7 @@ impl Indexing {
 }
 
 /// Random indexing, ready to be learned.
-pub struct Neighbours {
+pub struct IndexingSource {
     settings: Indexing,
     /// For each word, the places of its non-zero values, a positive one beside each negative one.
     places: Vec<[u16; 2]>,
@@ -157,7 +146,7 @@ struct Tally {
     seen: Vec<WordId>,
 }
 
-impl Neighbours {
+impl IndexingSource {
     /// Adds up the weights of the words that stand in `span` around `occurrences`. Returns how many words it saw.
     fn count(&self, span: &Span, text: &[WordId], occurrences: &[Occurrence], tally: &mut Tally) -> usize {
         let mut seen = 0;
@@ -198,7 +187,7 @@ impl Neighbours {
     }
 }
 
-impl Source for Neighbours {
+impl Source for IndexingSource {
     fn reach(&self) -> Reach {
         Reach::Words(self.settings.window)
     }

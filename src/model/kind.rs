@@ -59,9 +59,10 @@ pub struct Combination {
 }
 
 /// A model's name, as the attribute `model` has it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Name {
+pub(super) enum Name {
+    #[default]
     Hhm,
     Beagle,
     Ri,
@@ -70,7 +71,7 @@ pub(crate) enum Name {
 }
 
 impl Model {
-    pub(crate) fn name(&self) -> Name {
+    pub(super) fn name(&self) -> Name {
         match self {
             Self::Hhm(_) => Name::Hhm,
             Self::Beagle(_) => Name::Beagle,
@@ -117,6 +118,14 @@ impl Model {
     /// The settings of its context information, if it is HHM or BEAGLE and has any.
     pub fn context(&self) -> Option<&Context> {
         self.holographic()?.context.as_ref()
+    }
+
+    /// The same, for training to bring up to date.
+    pub(crate) fn context_mut(&mut self) -> Option<&mut Context> {
+        match self {
+            Self::Hhm(holographic) | Self::Beagle(holographic) => holographic.context.as_mut(),
+            Self::RandomIndexing(_) | Self::Imported | Self::Combined(_) => None,
+        }
     }
 
     /// How many words to either side of a token count, or 0 where no window applies.

@@ -29,7 +29,7 @@ pub struct Ngrams {
 
 impl Ngrams {
     /// The widest window for open n-grams, whose number doubles with each word.
-    pub const MAX_OPEN_WINDOW: usize = 10;
+    const MAX_OPEN_WINDOW: usize = 10;
 
     /// The runs of `min_n` to `max_n` words that reach at most `window` words to either side of the token. If they
     /// are `open`, they may have gaps.
@@ -120,7 +120,7 @@ impl Ngrams {
             let starts = starts(ends[0]);
             for at in starts.start..=ends[ends.len() - 1] {
                 let continues = (at > starts.start).then_some(Part::Product);
-                let total = if at >= ends[0] { Tally::Add } else { Tally::Skip };
+                let total = if at >= ends[0] { Effect::Add } else { Effect::Skip };
                 links.push_back(Link { at, continues, impulse: starts.contains(&at), total });
             }
         }
@@ -132,7 +132,7 @@ impl Ngrams {
 /// chain is the sum of both: `g ← g + (P_before g + δ) * e`.
 fn open_ngrams(target: usize, window: RangeInclusive<usize>) -> VecDeque<Link> {
     let link = |at| {
-        let total = if at == target { Tally::Replace } else { Tally::Add };
+        let total = if at == target { Effect::Replace } else { Effect::Add };
         Link { at, continues: Some(Part::Total), impulse: at <= target, total }
     };
     window.map(link).collect()
@@ -146,12 +146,12 @@ struct Link {
     continues: Option<Part>,
     /// Whether n-grams start here.
     impulse: bool,
-    total: Tally,
+    total: Effect,
 }
 
 /// What a product does to the target's total.
 #[derive(PartialEq)]
-enum Tally {
+enum Effect {
     Skip,
     Add,
     Replace,
@@ -175,10 +175,10 @@ impl Fold {
             Part::Total => last.total.into(),
         });
         let factor = if link.at == self.target { Factor::Placeholder } else { Factor::Word(link.at as u32) };
-        let plus = self.total.filter(|_| link.total == Tally::Add);
+        let plus = self.total.filter(|_| link.total == Effect::Add);
         let bound = planner.bind(Bind { chain, impulse: link.impulse, factor, plus });
         self.last = Some(bound);
-        if link.total != Tally::Skip {
+        if link.total != Effect::Skip {
             self.total = Some(bound.total);
         }
         if let (true, Some(total)) = (self.links.is_empty(), self.total) {

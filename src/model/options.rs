@@ -53,8 +53,8 @@ display_as_serialized!(Kind, Information, Encoding);
 /// Settings of a model. `None` stands for that model's default.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The model.
-    pub kind: Kind,
+    /// HHM.
+    pub kind: Option<Kind>,
     /// Order for HHM, context for random indexing. BEAGLE has both.
     pub information: Option<Information>,
     /// 5 for HHM, 6 for BEAGLE, 2 for random indexing.
@@ -71,12 +71,12 @@ pub struct Options {
     pub stop_words: Option<StopWords>,
     /// 10.
     pub nonzeros: Option<usize>,
-    /// The power by which frequent neighbours count less; 0 for none.
-    pub frequency_weight: f64,
-    /// The power by which distant neighbours count less in random indexing; 0 for none.
-    pub distance_weight: f64,
-    /// The share of a level-0 vector that follows from the word's spelling; 0 for none.
-    pub spelling: f64,
+    /// The power by which frequent neighbours count less: 0.
+    pub frequency_weight: Option<f64>,
+    /// The power by which distant neighbours count less in random indexing: 0.
+    pub distance_weight: Option<f64>,
+    /// The share of a level-0 vector that follows from the word's spelling: 0.
+    pub spelling: Option<f64>,
 }
 
 impl Options {
@@ -84,11 +84,16 @@ impl Options {
     pub const SENTENCE: usize = 99;
 
     /// The widest window.
-    pub const MAX_WINDOW: usize = 500;
+    const MAX_WINDOW: usize = 500;
+
+    /// The model.
+    pub fn kind(&self) -> Kind {
+        self.kind.unwrap_or_default()
+    }
 
     /// The model's usual dimension.
-    pub fn default_dim(&self) -> usize {
-        if self.kind == Kind::Ri { 2000 } else { 1024 }
+    pub(crate) fn default_dim(&self) -> usize {
+        if self.kind() == Kind::Ri { 2000 } else { 1024 }
     }
 
     /// Makes the checks that need no corpus.
@@ -98,7 +103,10 @@ impl Options {
 
     /// The model for a corpus with these `rules` and this `vocabulary`. A setting that the model would ignore is an error.
     pub fn model(&self, seed: u64, dim: Dim, rules: Rules, vocabulary: &Vocabulary) -> Result<Model> {
-        let Self { kind, frequency_weight, distance_weight, spelling, .. } = *self;
+        let kind = self.kind();
+        let frequency_weight = self.frequency_weight.unwrap_or(0.0);
+        let distance_weight = self.distance_weight.unwrap_or(0.0);
+        let spelling = self.spelling.unwrap_or(0.0);
         let fractions =
             [("frequency_weight", frequency_weight), ("distance_weight", distance_weight), ("spelling", spelling)];
         for (name, value) in fractions {
@@ -119,16 +127,19 @@ impl Options {
         }
         let indexing = |encoding| {
             self.check_none_idle(information)?;
-            let indexing = Indexing::new(seed, dim, self.nonzeros.unwrap_or(10), window, encoding, frequency_weight)?;
-            Ok(Model::RandomIndexing(indexing.fading(distance_weight)))
+            let nonzeros = self.nonzeros.unwrap_or(10);
+            Indexing::new(seed, dim, nonzeros, window, encoding, frequency_weight, distance_weight)
+                .map(Model::RandomIndexing)
+        };
+        let holographic = || -> Result<Holographic> {
+            self.check_none_idle(information)?;
+            let order = (information != Information::Context).then(|| self.ngrams(window)).transpose()?;
+            let context = (information != Information::Order).then(|| self.context(rules, vocabulary)).transpose()?;
+            Ok(Holographic { order, context, frequency_weight, spelling })
         };
         match (kind, information) {
-            (Kind::Hhm, Information::Order | Information::Context | Information::Both) => {
-                Ok(Model::Hhm(self.holographic(information, window, rules, vocabulary)?))
-            }
-            (Kind::Beagle, Information::Both) => {
-                Ok(Model::Beagle(self.holographic(information, window, rules, vocabulary)?))
-            }
+            (Kind::Hhm, Information::Order | Information::Context | Information::Both) => holographic().map(Model::Hhm),
+            (Kind::Beagle, Information::Both) => holographic().map(Model::Beagle),
             (Kind::Ri, Information::Context) => indexing(Encoding::Context),
             (Kind::Ri, Information::Direction) => indexing(Encoding::Direction),
             (Kind::Ri, Information::Order) => indexing(Encoding::Order),
@@ -138,58 +149,40 @@ impl Options {
         }
     }
 
-    fn holographic(
-        &self,
-        information: Information,
-        window: usize,
-        rules: Rules,
-        vocabulary: &Vocabulary,
-    ) -> Result<Holographic> {
-        self.check_none_idle(information)?;
-        let mut model = Holographic {
-            order: None,
-            context: None,
-            frequency_weight: self.frequency_weight,
-            spelling: self.spelling,
+    fn ngrams(&self, window: usize) -> Result<Ngrams> {
+        let usual_max_n = if self.kind() == Kind::Beagle && !self.open { 7 } else { 2 * window + 1 };
+        let ngrams = Ngrams::new(window, self.min_n.unwrap_or(2), self.max_n.unwrap_or(usual_max_n), self.open)?;
+        Ok(Ngrams { boundaries: self.boundaries, ..ngrams })
+    }
+
+    fn context(&self, rules: Rules, vocabulary: &Vocabulary) -> Result<Context> {
+        let stop_words = match &self.stop_words {
+            Some(chosen) => chosen.among(vocabulary),
+            None => StopWords::usual(rules, vocabulary)?,
         };
-        if information != Information::Context {
-            let usual_max_n = if self.kind == Kind::Beagle && !self.open { 7 } else { 2 * window + 1 };
-            let max_n = self.max_n.unwrap_or(usual_max_n);
-            let ngrams = Ngrams::new(window, self.min_n.unwrap_or(2), max_n, self.open)?;
-            model.order = Some(Ngrams { boundaries: self.boundaries, ..ngrams });
-        }
-        if information != Information::Order {
-            let stop_words = match &self.stop_words {
-                Some(chosen) => chosen.among(vocabulary),
-                None => StopWords::usual(rules, vocabulary)?,
-            };
-            model.context = Some(Context { stop_words, centred: false });
-        }
-        Ok(model)
+        Ok(Context { stop_words, centred: false })
     }
 
     /// Refuses a setting that was given but would have no effect.
     fn check_none_idle(&self, information: Information) -> Result<()> {
-        let indexed = self.kind == Kind::Ri;
+        let indexed = self.kind() == Kind::Ri;
         let has_ngrams = !indexed && information != Information::Context;
         let has_context = !indexed && information != Information::Order;
-        let stop_setting =
-            if let Some(StopWords::MostFrequent(_)) = self.stop_words { "stop_top" } else { "stop_words" };
         let idle = [
             ("window", self.window.is_some() && !has_ngrams && !indexed),
             ("min_n", self.min_n.is_some() && !has_ngrams),
             ("max_n", self.max_n.is_some() && !has_ngrams),
             ("open", self.open && !has_ngrams),
             ("boundaries", self.boundaries && !has_ngrams),
-            (stop_setting, self.stop_words.is_some() && !has_context),
-            ("spelling", self.spelling > 0.0 && indexed),
-            ("distance_weight", self.distance_weight > 0.0 && !indexed),
+            (self.stop_words.as_ref().map_or("", StopWords::setting), self.stop_words.is_some() && !has_context),
+            ("spelling", self.spelling > Some(0.0) && indexed),
+            ("distance_weight", self.distance_weight > Some(0.0) && !indexed),
             ("nonzeros", self.nonzeros.is_some() && !indexed),
         ];
         match idle.into_iter().find(|&(_, idle)| idle) {
             None => Ok(()),
             Some((name, _)) => {
-                let model = format!("{MODEL} {} {INFORMATION} {information}", self.kind);
+                let model = format!("{MODEL} {} {INFORMATION} {information}", self.kind());
                 Err(Error::invalid(format!("{} does not apply to {model}", Setting(name))))
             }
         }

@@ -28,16 +28,6 @@ pub struct Lesson<'a> {
     pub mean_context: Option<Vec<f32>>,
 }
 
-impl Model {
-    /// The settings of its context information, for training to bring up to date.
-    pub(crate) fn context_mut(&mut self) -> Option<&mut super::Context> {
-        match self {
-            Self::Hhm(holographic) | Self::Beagle(holographic) => holographic.context.as_mut(),
-            Self::RandomIndexing(_) | Self::Imported | Self::Combined(_) => None,
-        }
-    }
-}
-
 /// The learning rule of a model that can be trained.
 #[derive(Clone, Copy)]
 #[expect(missing_docs, reason = "the variants are those of `Model`")]
@@ -162,17 +152,28 @@ impl<'a> Rule<'a> {
         usable
     }
 
-    /// The environment vector of each word of `header`, from its vector `below` if it has one. Also returns how many
-    /// words got their level-0 vectors instead.
-    pub fn link<'b>(self, header: &Header, below: impl Fn(usize) -> Option<&'b [f32]> + Sync) -> (Matrix, usize) {
-        let words = header.vocabulary.words();
+    /// The environment vectors that `words` have at level 1.
+    pub fn first_environment(self, basis: &Basis, words: &[String]) -> Matrix {
+        Matrix::from_fn(words.len(), basis.placeholder().len(), |row, out| {
+            self.environment(basis, &words[row], None, out);
+        })
+    }
+
+    /// Turns the memory `vectors` of the words of `header` into their environment vectors one level up. It works in
+    /// place, since fresh memory is slow to touch. Returns how many words got their level-0 vectors instead.
+    pub fn link(self, header: &Header, vectors: &mut Matrix) -> usize {
+        // Index vectors are used as they are.
+        if let Self::RandomIndexing(_) = self {
+            return 0;
+        }
         let lacking = AtomicUsize::new(0);
-        let environment = Matrix::from_fn(words.len(), header.settings.dim.get(), |row, out| {
-            if !self.environment(&header.basis, &words[row], below(row), out) {
+        vectors.update_rows(|row, vector| {
+            let below = vector.to_vec();
+            if !self.environment(&header.basis, &header.vocabulary.words()[row], Some(&below), vector) {
                 lacking.fetch_add(1, Ordering::Relaxed);
             }
         });
-        (environment, lacking.into_inner())
+        lacking.into_inner()
     }
 
     /// The mean context of a text with these `counts`. Memory vectors of context all lean this way, so a level that

@@ -39,9 +39,17 @@ impl StopWords {
 
     /// The entries of a user's list, as `rules` spell them. An entry also stands for itself, since a treebank may hold
     /// words that the rules would cut.
-    pub fn spelled<'a>(entries: impl IntoIterator<Item = &'a str>, rules: Rules) -> Self {
+    pub(crate) fn spelled<'a>(entries: impl IntoIterator<Item = &'a str>, rules: Rules) -> Self {
         let spellings = |entry: &str| rules.words(entry).into_iter().chain([entry.to_owned()]);
         Self::Listed(entries.into_iter().flat_map(spellings).collect())
+    }
+
+    /// The name of the setting that makes this choice.
+    pub(crate) fn setting(&self) -> &'static str {
+        match self {
+            Self::Listed(_) => "stop_words",
+            Self::MostFrequent(_) => "stop_top",
+        }
     }
 
     /// The words of `vocabulary` that are stop words, in its order.

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::Identity;
 use crate::archive::LevelNumber;
-use crate::error::{At, Result};
+use crate::error::{At, Error, Result, Setting};
 
 pub(super) const MANIFEST: &str = "run.json";
 pub(super) const TIMES: &str = "times.json";
 pub(super) const CORPUS: &str = "text.corpus";
-pub(super) const LOCK: &str = ".lock";
+const LOCK: &str = ".lock";
 
 /// Where a run keeps each thing. The folder need not exist.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +51,12 @@ impl Layout {
     /// The corpus that the run made, if its input was text.
     pub fn corpus(&self) -> PathBuf {
         self.folder.join(CORPUS)
+    }
+
+    /// The refusal to replace that corpus by another.
+    pub(crate) fn other_corpus(&self) -> Error {
+        let advice = format!("choose another folder, or replace it with {}", Setting("overwrite"));
+        Error::file(self.corpus(), format!("it was made from other text or options; {advice}"))
     }
 
     /// The folder of saved evaluations.

@@ -103,9 +103,8 @@ impl Pass<'_> {
                 Ok(done) => partial.done = done,
                 Err(cause) => {
                     let part = if self.stamp.step == 0 { "level" } else { "step" };
-                    self.tell(Event::Note(format!(
-                        "warning: the checkpoint cannot be used, so its {part} starts again: {cause}"
-                    )));
+                    let note = format!("warning: the checkpoint cannot be used, so its {part} starts again: {cause}");
+                    self.tell(Event::Note(note));
                     partial.sums.iter_mut().for_each(|sums| sums.cells_mut().fill(0));
                 }
             }
@@ -147,8 +146,8 @@ impl Pass<'_> {
             }
             if let Some(path) = self.checkpoint {
                 self.save(path, &mut sums, &done, times)?;
-                let event = if next == NextAction::SaveAndPause { Event::Note } else { Event::Detail };
-                self.tell(event("checkpoint saved".into()));
+                let saved = String::from("checkpoint saved");
+                self.tell(if next == NextAction::SaveAndPause { Event::Note(saved) } else { Event::Detail(saved) });
             }
             if next == NextAction::SaveAndPause {
                 return Err(Error::Paused);
@@ -170,7 +169,7 @@ impl Pass<'_> {
     /// Learns until the stage is done, a rank is idle or a checkpoint is due, and marks the blocks that any rank did.
     fn stretch(&self, sums: &mut [Sums], done: &mut [u8], saved: Instant, times: &mut Times) -> Result<NextAction> {
         let Self { stage, sources, cluster, .. } = *self;
-        let shard = shard(&stage.survey.costs, done, cluster.rank(), cluster.size());
+        let shard = shard(stage.costs, done, cluster.rank(), cluster.size());
         let queue = Queue { shard, taken: 0.into(), tokens: 0.into(), stop: false.into() };
         let shared: Vec<_> = sums.iter_mut().map(Sums::share).collect();
         let (sender, results) = mpsc::channel();
@@ -217,13 +216,14 @@ impl Pass<'_> {
             let due = saved.elapsed() >= self.control.checkpoint_every;
             // Dealing again costs about a block's time, so it pays only if a rank has more than that ahead of it.
             let behind = queue.shard.len() > queue.taken.load(Relaxed) + 2 * rayon::current_num_threads();
+            // Summed over the ranks, each flag says on how many it holds.
             let mut all =
                 [ended.is_none().into(), behind.into(), outcome.is_err().into(), pause.into(), due.into(), tokens];
             self.cluster.sum(&mut all);
             let [working, behind, failed, pause, due, tokens] = all;
             self.tell(Event::Progress(before + tokens as u64));
-            // A stretch does at least one block, however soon it is told to end.
             let uneven = behind > 0 && working < self.cluster.size() as i64;
+            // A stretch does at least one block, however soon it is told to end.
             queue.stop.fetch_or(failed > 0 || ((pause + due > 0 || uneven) && tokens > 0), Relaxed);
             if let (0, Some(ended)) = (working, ended) {
                 times.compute += ended.as_secs_f64();

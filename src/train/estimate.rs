@@ -14,7 +14,7 @@ const SENTENCE_WORDS: usize = 20;
 /// those sizes, and every level counts as pending.
 pub fn estimate(words: usize, tokens: u64, request: &Request, control: &Control) -> Result<Forecast> {
     request.check()?;
-    let job = timing_job(request)?;
+    let mut job = timing_job(request)?;
     let words = match request.continued.as_ref().and_then(|run| run.levels().last()) {
         Some(old) if request.forget => old.header.vocabulary.len(),
         Some(old) => old.header.vocabulary.len() + words,
@@ -24,20 +24,20 @@ pub fn estimate(words: usize, tokens: u64, request: &Request, control: &Control)
         // The sizes are upper bounds, so a lack of room for them is no reason to refuse.
         check_disk(&job, folder, &[])?;
     }
-    let sizes = Sizes {
+    job.sizes = Sizes {
         words,
         tokens,
         is_staged: request.online || !request.snapshots.is_empty(),
         snapshots: request.snapshots.iter().map(|&end| end.min(tokens)).collect(),
         forgets: request.forget,
     };
-    job.forecast_for(&sizes, job.files(), rayon::current_num_threads())
+    job.forecast(job.files(), rayon::current_num_threads())
 }
 
 /// A job with the request's model, on a few sentences.
 fn timing_job(request: &Request) -> Result<Job> {
     // A job refuses text that has nothing in common with the level that it stands on.
-    let base = request.from.as_ref().or(request.continued.as_ref().and_then(|run| run.levels().last()));
+    let base = request.continued.as_ref().and_then(|run| run.levels().last()).or(request.from.as_ref());
     let numerals: Vec<String> = (0..SENTENCES * SENTENCE_WORDS).map(|number| number.to_string()).collect();
     let words = base.map_or(&numerals[..], |level| level.header.vocabulary.words());
     let rules = base.map(|level| level.header.settings.rules).unwrap_or_default();

@@ -1,18 +1,15 @@
 //! What a job will need: memory, disk and processor time.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
 use super::Job;
-use super::job::Base;
-use super::probe::learn_block;
 use super::shards::Blocks;
 use crate::Result;
-use crate::algebra::Matrix;
 use crate::archive::LevelNumber;
 use crate::corpus::{Token, WordId};
-use crate::model::{Block, Sums};
+use crate::model::{Block, Source, Sums};
 use crate::run::Layout;
 
 /// The memory of a rank beside its tables: the program, its libraries and MPI's buffers.
@@ -27,6 +24,9 @@ const WORD_BYTES: u64 = 200;
 /// A timing takes this many stretches of the corpus, of this many tokens at most.
 const SAMPLES: u64 = 32;
 const SAMPLE_TOKENS: u64 = 1024;
+
+/// A timing is repeated for this long.
+const TIMING: Duration = Duration::from_millis(50);
 
 /// What is left to do, and what it needs.
 #[derive(Clone, Debug, Serialize)]
@@ -53,7 +53,7 @@ pub struct Forecast {
     pub core_hours: f64,
 }
 
-/// What a forecast needs to know of the text.
+/// What a forecast needs to know of the text. An estimate has these for a text that has not been read.
 pub(super) struct Sizes {
     pub words: usize,
     pub tokens: u64,
@@ -73,56 +73,41 @@ impl Sizes {
 }
 
 impl Job {
-    fn sizes(&self) -> Sizes {
-        Sizes {
-            words: self.words(),
-            tokens: self.corpus.len(),
-            is_staged: self.stages.ends.len() > 1,
-            snapshots: self.stages.snapshots.iter().map(|&(_, end)| end).collect(),
-            forgets: self.settings().forgotten,
-        }
-    }
-
-    fn sums_bytes(&self, sizes: &Sizes) -> u64 {
+    fn sums_bytes(&self) -> u64 {
         let width = self.engine().map_or(self.settings().dim.get(), |engine| engine.width());
-        8 * (self.rule().source_count() * sizes.words * Sums::pitch(width)) as u64
+        8 * (self.rule().source_count() * self.sizes.words * Sums::pitch(width)) as u64
     }
 
     /// The bytes that the levels of a group keep from one step to the next.
-    fn learned_bytes(&self, sizes: &Sizes) -> u64 {
-        let has_one_step = self.growth().is_none() && self.group_size() == 1 && !sizes.is_staged;
+    fn learned_bytes(&self) -> u64 {
+        let has_one_step = self.growth.is_none() && self.group_size() == 1 && !self.sizes.is_staged;
         let tables = if has_one_step { 0 } else { self.group_size() * self.rule().sum_count() };
-        tables as u64 * sizes.table_bytes(self.settings().dim.get())
+        tables as u64 * self.sizes.table_bytes(self.settings().dim.get())
     }
 
     /// The most memory that a rank with this many threads needs.
     pub(super) fn memory_bytes(&self, threads: usize) -> u64 {
-        self.memory_bytes_for(&self.sizes(), threads)
-    }
-
-    fn memory_bytes_for(&self, sizes: &Sizes, threads: usize) -> u64 {
+        let sizes = &self.sizes;
         let dim = self.settings().dim.get();
         let table = sizes.table_bytes(dim);
         // Beside the environment and the sums are the spectra, and later the vectors that the sums stand for.
         let spectra = self.engine().map_or(table, |engine| 2 * sizes.table_bytes(engine.width()));
         let centred = if self.levels().any(|level| self.centres_context(level)) { table } else { 0 };
-        let step = table + self.sums_bytes(sizes) + spectra + centred;
-        let learned = self.learned_bytes(sizes);
+        let step = table + self.sums_bytes() + spectra + centred;
+        let learned = self.learned_bytes();
         let learning = if learned == 0 { step } else { learned + table + step };
         // A snapshot, and what is left after forgetting, are made from a copy.
         let is_copied = !sizes.snapshots.is_empty() || sizes.forgets;
         let copying = if is_copied { 2 * learned + 5 * table } else { 0 };
-        let stacking = match &self.base {
-            Base::Stacked(from) => table + from.header.vocabulary.len() as u64 * (4 * dim as u64 + WORD_BYTES),
-            Base::Random | Base::Continued(_) => 0,
-        };
+        let words = sizes.words + self.from.as_ref().map_or(0, |from| from.header.vocabulary.len());
         let threads = (threads * self.rule().source_count()) as u64 * THREAD_BYTES;
-        learning.max(copying).max(stacking) + sizes.words as u64 * WORD_BYTES + BASE_BYTES + threads
+        learning.max(copying) + words as u64 * WORD_BYTES + BASE_BYTES + threads
     }
 
     /// The levels that are still to be written, to a folder with this layout or to none.
     pub(super) fn pending(&self, layout: Option<&Layout>) -> Vec<LevelNumber> {
         let is_missing = |level: LevelNumber| layout.is_none_or(|layout| !layout.level(level).exists());
+        // Levels that learn together are made together, and so are their snapshots.
         let is_all_again = (self.group_size() > 1 && self.levels().any(is_missing))
             || layout.is_some_and(|layout| self.lacks_a_snapshot(layout));
         self.files().into_iter().filter(|&level| is_missing(level) || (is_all_again && level.0 > 0)).collect()
@@ -130,14 +115,11 @@ impl Job {
 
     /// The disk for these `levels`, and for the snapshots of them.
     pub(super) fn level_bytes(&self, levels: &[LevelNumber]) -> u64 {
-        self.level_bytes_for(&self.sizes(), levels)
-    }
-
-    fn level_bytes_for(&self, sizes: &Sizes, levels: &[LevelNumber]) -> u64 {
+        let sizes = &self.sizes;
         let tables = |level| if level == LevelNumber(0) { 1 } else { self.rule().table_count() as u64 };
         let word_bytes = |&level: &LevelNumber| tables(level) * 4 * self.settings().dim.get() as u64 + WORD_BYTES / 4;
         // By Heaps' law, the words that a part of a text has grow about as the root of its length.
-        let snapshots = sizes.snapshots.iter().map(|&end| match self.growth() {
+        let snapshots = sizes.snapshots.iter().map(|&end| match self.growth {
             Some(_) => 1.0,
             None => (end as f64 / sizes.tokens as f64).sqrt(),
         });
@@ -164,37 +146,46 @@ impl Job {
             }
         }
         let vocabulary = self.corpus.vocabulary().select(&words);
-        let environment = Matrix::from_fn(words.len(), self.settings().dim.get(), |row, out| {
-            self.rule().environment(&self.header.basis, &vocabulary.words()[row], None, out);
-        });
+        let environment = self.rule().first_environment(&self.header.basis, vocabulary.words());
         let sources = self.rule().sources(self.engine(), &vocabulary, &environment);
         let block = Block::new(&tokens, 0..tokens.len());
-        let start = Instant::now();
-        sources.iter().for_each(|source| drop(learn_block(&**source, &block)));
-        Ok(start.elapsed().as_secs_f64() / tokens.len() as f64)
+        let time: Duration = sources.iter().map(|source| time_block(&**source, &block)).sum();
+        Ok(time.as_secs_f64() / tokens.len() as f64)
     }
 
     /// What the `pending` levels need, on ranks with this many threads.
     pub(super) fn forecast(&self, pending: Vec<LevelNumber>, threads: usize) -> Result<Forecast> {
-        self.forecast_for(&self.sizes(), pending, threads)
-    }
-
-    /// The same, if the text had these `sizes`.
-    pub(super) fn forecast_for(&self, sizes: &Sizes, pending: Vec<LevelNumber>, threads: usize) -> Result<Forecast> {
+        let sizes = &self.sizes;
         let trained = pending.iter().filter(|&&level| level != LevelNumber(0)).count();
         let core_hours_per_level = self.time_token()? * sizes.tokens as f64 / 3600.0;
-        let checkpoint_bytes = self.sums_bytes(sizes) + self.learned_bytes(sizes);
+        let checkpoint_bytes = self.sums_bytes() + self.learned_bytes();
         Ok(Forecast {
             tokens: sizes.tokens,
             words: sizes.words,
             engine: self.settings().engine.clone(),
             levels: self.files(),
-            memory_bytes: self.memory_bytes_for(sizes, threads),
-            disk_bytes: self.level_bytes_for(sizes, &pending) + if trained > 0 { 2 * checkpoint_bytes } else { 0 },
+            memory_bytes: self.memory_bytes(threads),
+            disk_bytes: self.level_bytes(&pending) + if trained > 0 { 2 * checkpoint_bytes } else { 0 },
             pending,
             checkpoint_bytes,
             core_hours_per_level,
             core_hours: core_hours_per_level * trained as f64,
         })
     }
+}
+
+/// The time that `source` takes to learn `block`. It is the shortest of at least two tries, since the first also pays
+/// for fresh memory, and any may be interrupted.
+fn time_block(source: &dyn Source, block: &Block) -> Duration {
+    let mut sums = source.sums();
+    let shared = sums.share();
+    let mut adder = shared.adder();
+    let mut learn = source.learner();
+    let mut times = Vec::new();
+    while times.len() < 2 || times.iter().sum::<Duration>() < TIMING {
+        let start = Instant::now();
+        learn(block, &mut adder);
+        times.push(start.elapsed());
+    }
+    times.into_iter().min().expect("there were two tries")
 }

@@ -48,7 +48,7 @@ pub fn take_out(header: &mut Header, corpus: &Corpus, text: Text) -> Result<Vec<
     let history = &mut header.history;
     let words = corpus.vocabulary();
     let was_learned = history.texts.iter().any(|learned| learned.digest == text.digest);
-    if !was_learned && words.id(UNKNOWN).is_some_and(|id| words.count(id) > 0) {
+    if !was_learned && words.count_of(UNKNOWN) > 0 {
         return Err(refuse(
             "its corpus has <unk> tokens, which may hide words that the run knows; give the text itself".into(),
         ));
@@ -117,7 +117,8 @@ pub fn check_nothing_left(vocabulary: &Vocabulary, before: &[u64], sums: &[&Matr
     Ok(())
 }
 
-fn subtract(counts: &mut [u64], less: &[u64]) {
+/// Takes `less` out of `counts`, word by word.
+pub fn subtract(counts: &mut [u64], less: &[u64]) {
     for (count, less) in counts.iter_mut().zip(less) {
         *count -= less;
     }

@@ -2,14 +2,13 @@
 
 use std::cmp::Reverse;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::request::{CONTINUE, FORGET, FROM, LEVELS};
 use super::{Request, forgetting};
-use crate::algebra::Matrix;
-use crate::archive::{Header, Level, LevelNumber, Text};
+use crate::archive::{Header, Level, LevelNumber, Settings, Text};
 use crate::corpus::{Corpus, UNKNOWN, Vocabulary, WordId};
-use crate::model::{Kind, Rule, StopWords};
+use crate::model::{Rule, StopWords};
 use crate::run::Run;
 use crate::{Error, Result, Setting};
 
@@ -17,21 +16,16 @@ use crate::{Error, Result, Setting};
 pub struct Growth {
     /// That run's trained levels, lowest first.
     pub levels: Vec<Level>,
-    /// For each word of the job, its row in that run, unless it is new.
-    pub old_rows: Vec<Option<WordId>>,
     /// For each word of the job, its count in that run.
     pub counts_before: Vec<u64>,
     /// For each word of the corpus that occurs, its row in the job.
     pub corpus_rows: Vec<WordId>,
-    /// Whether the text is taken out.
-    pub forget: bool,
-    /// Where the result differs from that of training on all the text at once.
+    /// What becomes of the vocabulary, and where the result differs from that of training on all the text at once.
     pub notes: Vec<String>,
 }
 
-/// Checks that a request can continue its run.
-pub fn check(request: &Request) -> Result<()> {
-    let run = request.continued.as_ref().expect("a run to continue");
+/// Checks that a request can continue `run`.
+pub fn check(run: &Run, request: &Request) -> Result<()> {
     let levels: Vec<&Level> = run.trained_levels().collect();
     let fault = |cause: String| Err(Error::file(run.name(), cause));
     let Some(first) = levels.first() else { return fault(format!("{CONTINUE} needs a run with trained levels")) };
@@ -46,8 +40,15 @@ pub fn check(request: &Request) -> Result<()> {
     if !is_whole || (settings.from_digest.is_none() && settings.level != LevelNumber(1)) {
         return fault("some of its levels are missing, so it cannot be continued".into());
     }
-    if request.from.is_some() {
-        return Err(Error::invalid(format!("{CONTINUE} keeps what the run stands on, so it takes no {FROM}")));
+    match (&request.from, settings.from_digest.is_some()) {
+        (Some(_), false) => return fault(format!("it was not stacked on a file, so it takes no {FROM}")),
+        (Some(from), true) if from.memory_digest() != settings.below_digest => {
+            return fault(format!("it was stacked on other vectors than those of {}", from.path().display()));
+        }
+        (None, true) if !request.forget => {
+            return fault(format!("it was stacked on a file, which new words need too; name that file with {FROM}"));
+        }
+        _ => {}
     }
     if request.level_count() as usize > levels.len() {
         return fault(format!("it has {} trained levels, so {LEVELS} cannot be more", levels.len()));
@@ -59,14 +60,14 @@ pub fn check(request: &Request) -> Result<()> {
     if request.forget && settings.model.context().is_some_and(|context| context.centred) {
         return fault("its context was centred on the whole corpus, so it cannot forget exactly".into());
     }
-    check_same_settings(request, &json!(settings))
+    check_same_settings(request, settings)
 }
 
-/// Refuses a setting of the request that is not the run's, which has these `attributes`.
-fn check_same_settings(request: &Request, attributes: &Value) -> Result<()> {
+/// Refuses a setting of the request that is not among the run's `settings`.
+fn check_same_settings(request: &Request, settings: &Settings) -> Result<()> {
     let model = &request.model;
     let given = [
-        ("model", json!((model.kind != Kind::default()).then_some(model.kind))),
+        ("model", json!(model.kind)),
         ("information", json!(model.information)),
         ("window", json!(model.window)),
         ("min_n", json!(model.min_n)),
@@ -74,20 +75,25 @@ fn check_same_settings(request: &Request, attributes: &Value) -> Result<()> {
         ("open", json!(model.open.then_some(true))),
         ("boundaries", json!(model.boundaries.then_some(true))),
         ("nonzeros", json!(model.nonzeros)),
-        ("frequency_weight", json!((model.frequency_weight != 0.0).then_some(model.frequency_weight))),
-        ("distance_weight", json!((model.distance_weight != 0.0).then_some(model.distance_weight))),
-        ("spelling", json!((model.spelling != 0.0).then_some(model.spelling))),
+        ("frequency_weight", json!(model.frequency_weight)),
+        ("distance_weight", json!(model.distance_weight)),
+        ("spelling", json!(model.spelling)),
         ("dim", json!(request.dim)),
         ("seed", json!(request.seed)),
     ];
-    let differing = given.iter().find(|(name, value)| !value.is_null() && attributes[name] != *value);
-    let name = match (differing, &model.stop_words) {
-        (Some((name, _)), _) => name,
-        (None, Some(StopWords::MostFrequent(_))) => "stop_top",
-        (None, Some(_)) => "stop_words",
-        (None, None) => return Ok(()),
-    };
-    Err(Error::invalid(format!("{CONTINUE} takes the model's settings from that run; leave out {}", Setting(name))))
+    let attributes = json!(settings);
+    for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
+        // A file may leave out a setting that is 0.
+        let is_same = attributes[name] == value || attributes[name].is_null() && value == 0.0;
+        if !is_same {
+            return Err(taken_from_run(name));
+        }
+    }
+    model.stop_words.as_ref().map_or(Ok(()), |chosen| Err(taken_from_run(chosen.setting())))
+}
+
+fn taken_from_run(setting: &'static str) -> Error {
+    Error::invalid(format!("{CONTINUE} takes the model's settings from that run; leave out {}", Setting(setting)))
 }
 
 impl Growth {
@@ -117,41 +123,36 @@ impl Growth {
         } else {
             add(&mut header, corpus.vocabulary(), text)
         };
-        let old_rows: Vec<_> = header.vocabulary.words().iter().map(|word| old.vocabulary.id(word)).collect();
-        let counts_before = old_rows.iter().map(|row| row.map_or(0, |row| old.vocabulary.count(row))).collect();
-        let notes = if request.forget { Vec::new() } else { notes(old, &header, corpus.vocabulary(), levels.len()) };
-        Ok((Self { levels, old_rows, counts_before, corpus_rows, forget: request.forget, notes }, header))
-    }
-
-    /// The old run's level with this number.
-    pub fn level(&self, number: LevelNumber) -> Option<&Level> {
-        self.levels.iter().find(|level| level.header.settings.level == number)
-    }
-
-    /// A table of an old level, in the job's rows. `fill_new` writes the row of a new word over zeros.
-    pub fn table(&self, level: &Level, name: &str, fill_new: impl Fn(usize, &mut [f32]) + Sync) -> Result<Matrix> {
-        let rows: Vec<WordId> = self.old_rows.iter().map(|row| row.unwrap_or(WordId(0))).collect();
-        let mut table = level.gather(name, &rows)?;
-        table.update_rows(|word, row| {
-            if self.old_rows[word].is_none() {
-                row.fill(0.0);
-                fill_new(word, row);
-            }
-        });
-        Ok(table)
+        let counts_before = header.vocabulary.words().iter().map(|word| old.vocabulary.count_of(word)).collect();
+        let notes = if request.forget {
+            let left = header.vocabulary.counts().iter().zip(old.vocabulary.counts());
+            let leaving = left.filter(|&(&now, &before)| now == 0 && before > 0).count();
+            vec![format!("the text is taken out, and {leaving} words leave the vocabulary")]
+        } else {
+            notes(old, &header, corpus.vocabulary(), levels.len())
+        };
+        Ok((Self { levels, counts_before, corpus_rows, notes }, header))
     }
 }
 
-/// The rows `kept` of a vocabulary with these `counts`, in the order of a level: most frequent first, ties by text.
-pub fn in_order(words: &[String], counts: &[u64], kept: impl Fn(usize) -> bool) -> Vec<WordId> {
-    let mut rows: Vec<WordId> = (0..words.len()).filter(|&row| kept(row)).map(|row| WordId(row as u32)).collect();
-    rows.sort_unstable_by_key(|row| (Reverse(counts[row.index()]), &words[row.index()]));
-    rows
+/// The vocabulary of those `words` whose rows are `kept`, in the order of a level: most frequent first, ties by text.
+/// Also returns the row that each had.
+pub fn in_order(words: &[String], counts: &[u64], kept: impl Fn(usize) -> bool) -> (Vocabulary, Vec<WordId>) {
+    let mut rows: Vec<usize> = (0..words.len()).filter(|&row| kept(row)).collect();
+    rows.sort_unstable_by_key(|&row| (Reverse(counts[row]), &words[row]));
+    let (words, counts) = rows.iter().map(|&row| (words[row].clone(), counts[row])).unzip();
+    (Vocabulary::new(words, counts), rows.into_iter().map(|row| WordId(row as u32)).collect())
+}
+
+/// Whether the stop words of `header` are its language's own, rather than a user's choice.
+fn has_usual_stop_words(header: &Header) -> bool {
+    let Some(context) = header.settings.model.context() else { return false };
+    StopWords::usual(header.settings.rules, &header.vocabulary).is_ok_and(|usual| usual == context.stop_words)
 }
 
 /// Adds a text with this vocabulary to `header`. Returns the row of each of the text's words.
 fn add(header: &mut Header, added: &Vocabulary, text: Text) -> Vec<WordId> {
-    let old = header.vocabulary.clone();
+    let old = &header.vocabulary;
     let mut words = old.words().to_vec();
     let mut counts = old.counts().to_vec();
     for (word, &count) in added.words().iter().zip(added.counts()) {
@@ -163,8 +164,7 @@ fn add(header: &mut Header, added: &Vocabulary, text: Text) -> Vec<WordId> {
             }
         }
     }
-    let order = in_order(&words, &counts, |_| true);
-    let joint = Vocabulary::new(words, counts).select(&order);
+    let (joint, order) = in_order(&words, &counts, |_| true);
     let old_rows: Vec<_> = order.iter().map(|&row| (row.index() < old.len()).then_some(row)).collect();
     let rows: Vec<WordId> = added.words().iter().map(|word| joint.id(word).expect("every word has joined")).collect();
 
@@ -182,10 +182,9 @@ fn add(header: &mut Header, added: &Vocabulary, text: Text) -> Vec<WordId> {
         }
     }
     let rules = header.settings.rules;
+    let usual = has_usual_stop_words(header).then(|| StopWords::usual(rules, &joint).ok()).flatten();
     if let Some(context) = header.settings.model.context_mut() {
-        let is_usual = StopWords::usual(rules, &old).is_ok_and(|usual| usual == context.stop_words);
-        let kept = || StopWords::Listed(context.stop_words.clone()).among(&joint);
-        context.stop_words = StopWords::usual(rules, &joint).ok().filter(|_| is_usual).unwrap_or_else(kept);
+        context.stop_words = usual.unwrap_or_else(|| StopWords::Listed(context.stop_words.clone()).among(&joint));
     }
     header.vocabulary = joint;
     rows
@@ -193,28 +192,18 @@ fn add(header: &mut Header, added: &Vocabulary, text: Text) -> Vec<WordId> {
 
 /// Where adding a text with this vocabulary to `old` differs from training on both.
 fn notes(old: &Header, new: &Header, added: &Vocabulary, levels: usize) -> Vec<String> {
-    let unknown = |vocabulary: &Vocabulary| vocabulary.id(UNKNOWN).map_or(0, |id| vocabulary.count(id));
     let joined = new.vocabulary.len() - old.vocabulary.len();
     let mut notes = vec![format!("{joined} new words join the vocabulary")];
-    if joined > 0 && unknown(&old.vocabulary) > 0 {
+    if joined > 0 && old.vocabulary.count_of(UNKNOWN) > 0 {
         notes.push("any of them that the earlier text had were <unk> there, and those tokens stay with <unk>".into());
     }
-    if joined > 0 && old.settings.from_digest.is_some() {
-        notes.push(format!(
-            "new words get their level-0 vectors, even those that the run's {FROM} file has; \
-             for that file's vectors, train on all the text again"
-        ));
-    }
-    if unknown(added) > 0 {
-        notes.push(format!("{} tokens of the added text are <unk>", unknown(added)));
+    if added.count_of(UNKNOWN) > 0 {
+        notes.push(format!("{} tokens of the added text are <unk>", added.count_of(UNKNOWN)));
     }
     if new.history.weights.is_some() {
         notes.push("known words keep their frequency weights, and new ones get theirs from all the text so far".into());
     }
-    let is_usual = |stop_words: &[String]| {
-        StopWords::usual(old.settings.rules, &old.vocabulary).is_ok_and(|usual| usual == stop_words)
-    };
-    if old.settings.model.context().is_some_and(|context| !is_usual(&context.stop_words)) {
+    if old.settings.model.context().is_some() && !has_usual_stop_words(old) {
         notes.push("the stop words stay those of the earlier run, and no new word becomes one".into());
     }
     if levels > 1 {

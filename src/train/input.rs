@@ -81,9 +81,8 @@ impl Request {
         let Some(level) = self.continued.as_ref().and_then(|run| run.levels().last()) else { return Ok(options) };
         let header = &level.header;
         if options.rules != Rules::default() && options.rules != header.settings.rules {
-            return Err(Error::invalid(format!(
-                "{CONTINUE} divides text into words as that run did; give no other rules"
-            )));
+            let cause = format!("{CONTINUE} divides text into words as that run did; give no other rules");
+            return Err(Error::Invalid(cause));
         }
         options.rules = header.settings.rules;
         if self.forget {

@@ -7,6 +7,7 @@ use serde_json::json;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Request;
+use super::forecast::Sizes;
 use super::growth::Growth;
 use super::learning::with_counts;
 use super::stages::Stages;
@@ -18,25 +19,21 @@ use crate::model::{Model, Rule, StopWords};
 use crate::run::Identity;
 use crate::{Error, Result};
 
-/// What a job's first trained level stands on.
-pub(super) enum Base {
-    /// Level 0.
-    Random,
-    /// A level of another run.
-    Stacked(Level),
-    /// The sums of a finished run.
-    Continued(Box<Growth>),
-}
-
 /// All that a run computes with.
 pub struct Job {
     pub(super) corpus: Corpus,
-    pub(super) base: Base,
+    /// The level of another run that the first trained level stands on.
+    pub(super) from: Option<Level>,
+    /// The finished run whose sums the levels start from.
+    pub(super) growth: Option<Growth>,
     /// What the run's levels have in common while they learn. Its level is the one below the first that is trained.
     pub(super) header: Header,
-    pub(super) engine: Option<Engine>,
+    /// If the corpus is taken out, the header for the words that are left, and the job's row for each of them.
+    pub(super) remainder: Option<(Header, Vec<WordId>)>,
     pub(super) stages: Stages,
+    pub(super) sizes: Sizes,
     pub(super) levels: u32,
+    engine: Option<Engine>,
     together: bool,
 }
 
@@ -44,28 +41,31 @@ impl Job {
     /// Holds a request that has passed [`Request::check`] against its corpus, which has this `name`.
     pub(super) fn new(corpus: Corpus, name: String, request: &Request) -> Result<Self> {
         let text = Text { name, digest: corpus.digest().into(), tokens: corpus.len(), forgotten: request.forget };
-        let (base, mut header) = match (&request.continued, &request.from) {
-            (Some(run), _) => {
-                let (growth, header) = Growth::new(run, request, &corpus, text)?;
-                (Base::Continued(Box::new(growth)), header)
-            }
-            (None, Some(from)) => (Base::Stacked(from.clone()), first_header(&corpus, request, text)?),
-            (None, None) => (Base::Random, first_header(&corpus, request, text)?),
+        let (growth, mut header) = match &request.continued {
+            Some(run) => Growth::new(run, request, &corpus, text).map(|(growth, header)| (Some(growth), header))?,
+            None => (None, first_header(&corpus, request, text)?),
         };
         let settings = &mut header.settings;
         let engine = settings.model.ngrams().map(|_| Engine::new(request.engine, &header.basis)).transpose()?;
         if let Some(engine) = &engine {
             settings.engine = engine.name().into();
         }
-        let read_before = match &base {
-            Base::Continued(growth) => growth.counts_before.iter().sum(),
-            Base::Random | Base::Stacked(_) => 0,
-        };
-        let stages = Stages::new(&corpus, read_before, request.online, &request.snapshots)?;
+        let counts_before = growth.as_ref().map_or(&[][..], |growth| &growth.counts_before);
+        let stages = Stages::new(&corpus, counts_before.iter().sum(), request.online, &request.snapshots)?;
         settings.corpus_digest = corpus.digest().into();
         settings.stages = stages.describe(corpus.len());
+        let remainder = request.forget.then(|| with_counts(&header, header.vocabulary.counts(), counts_before));
+        let sizes = Sizes {
+            words: header.vocabulary.len(),
+            tokens: corpus.len(),
+            is_staged: stages.ends.len() > 1,
+            snapshots: stages.snapshots.iter().map(|&(_, end)| end).collect(),
+            forgets: request.forget,
+        };
+        let from = request.from.clone();
         let levels = request.level_count();
-        Ok(Self { corpus, base, header, engine, stages, levels, together: request.learns_levels_together() })
+        let together = request.learns_levels_together();
+        Ok(Self { corpus, from, growth, header, remainder, stages, sizes, levels, engine, together })
     }
 
     /// The corpus.
@@ -110,36 +110,29 @@ impl Job {
         if self.together { self.levels as usize } else { 1 }
     }
 
-    pub(super) fn growth(&self) -> Option<&Growth> {
-        match &self.base {
-            Base::Continued(growth) => Some(growth),
-            Base::Random | Base::Stacked(_) => None,
-        }
+    /// The level with this number of the run that is continued.
+    pub(super) fn continued_level(&self, number: LevelNumber) -> Option<&Level> {
+        self.growth.as_ref()?.levels.iter().find(|level| level.header.settings.level == number)
     }
 
     /// The files of other levels that it reads.
     pub(super) fn needed_files(&self) -> Vec<&Path> {
-        match &self.base {
-            Base::Random => Vec::new(),
-            Base::Stacked(from) => vec![from.path()],
-            Base::Continued(growth) => growth.levels.iter().map(Level::path).collect(),
-        }
+        self.growth.iter().flat_map(|growth| &growth.levels).chain(&self.from).map(Level::path).collect()
     }
 
-    /// The header of the finished levels, with the job's row for each of their words if they lack some of the job's.
-    pub(super) fn final_header(&self) -> (Header, Option<Vec<WordId>>) {
-        match self.growth().filter(|growth| growth.forget) {
-            Some(growth) => {
-                let (header, rows) = with_counts(&self.header, self.header.vocabulary.counts(), &growth.counts_before);
-                (header, Some(rows))
-            }
-            None => (self.header.clone(), None),
-        }
+    /// The header of the finished levels.
+    pub(super) fn final_header(&self) -> &Header {
+        self.remainder.as_ref().map_or(&self.header, |(header, _)| header)
     }
 
     /// What all the finished levels share.
     pub(super) fn identity(&self) -> Identity {
-        Identity::of(&self.final_header().0.settings)
+        Identity::of(&self.final_header().settings)
+    }
+
+    /// How much each word counts in its neighbours' memories.
+    pub(super) fn weights(&self) -> Vec<f32> {
+        self.header.history.weights.clone().unwrap_or_else(|| self.rule().weights(&self.header.vocabulary))
     }
 
     pub(super) fn rule(&self) -> Rule<'_> {
@@ -149,7 +142,7 @@ impl Job {
     /// Whether `level` takes the mean context out of what its tokens add. Level 1 needs no such care, since the random
     /// vectors below it have next to no mean. A level that is continued keeps the rule that it was trained by.
     pub(super) fn centres_context(&self, level: LevelNumber) -> bool {
-        match self.growth().and_then(|growth| growth.level(level)) {
+        match self.continued_level(level) {
             Some(old) => old.header.settings.model.context().is_some_and(|context| context.centred),
             None => self.settings().model.context().is_some() && level > LevelNumber(1),
         }

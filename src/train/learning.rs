@@ -12,7 +12,7 @@ use super::growth::in_order;
 use crate::Result;
 use crate::algebra::{Matrix, vector};
 use crate::archive::{Header, Level, LevelNumber};
-use crate::corpus::{Vocabulary, WordId};
+use crate::corpus::WordId;
 use crate::model::StopWords;
 
 /// What forgetting leaves of a vector is rounding error if it is shorter than this share of what was taken out...
@@ -37,8 +37,8 @@ impl<'a> Learning<'a> {
         let rule = job.rule();
         let mut sums = Vec::new();
         for level in (levels.start().0..=levels.end().0).map(LevelNumber) {
-            sums.push(match job.growth().and_then(|growth| Some((growth, growth.level(level)?))) {
-                Some((growth, old)) => rule.sums_of(|name| growth.table(old, name, |_, _| {}))?,
+            sums.push(match job.continued_level(level) {
+                Some(old) => rule.sums_of(|name| old.rows_for(name, job.header.vocabulary.words()))?,
                 None if job.stages.ends.len() == 1 && levels.start() == levels.end() => Vec::new(),
                 None => (0..rule.sum_count()).map(|_| Matrix::zeros(job.words(), environment.width())).collect(),
             });
@@ -89,6 +89,7 @@ impl<'a> Learning<'a> {
             self.sums[level] = found;
             return;
         }
+        // For each of the job's words, its row in `found`.
         let mut places: Vec<Option<usize>> = (0..self.job.words()).map(|row| rows.is_none().then_some(row)).collect();
         for (place, row) in rows.into_iter().flatten().enumerate() {
             places[row.index()] = Some(place);
@@ -131,9 +132,7 @@ fn take_out(sum: &mut [f32], found: &[f32]) {
 /// A copy of `header` for the words with these `counts`, and their rows. A word without tokens stays only if it had none
 /// `before` either, as a listed word may have.
 pub fn with_counts(header: &Header, counts: &[u64], before: &[u64]) -> (Header, Vec<WordId>) {
-    let words = header.vocabulary.words();
-    let rows = in_order(words, counts, |row| counts[row] > 0 || before[row] == 0);
-    let vocabulary = Vocabulary::new(words.to_vec(), counts.to_vec()).select(&rows);
+    let (vocabulary, rows) = in_order(header.vocabulary.words(), counts, |row| counts[row] > 0 || before[row] == 0);
     let mut settings = header.settings.clone();
     if let Some(context) = settings.model.context_mut() {
         context.stop_words = StopWords::Listed(context.stop_words.clone()).among(&vocabulary);
@@ -145,7 +144,7 @@ pub fn with_counts(header: &Header, counts: &[u64], before: &[u64]) -> (Header, 
 /// Makes the levels of a group one at a time, from the bottom up, so that few are in memory at once.
 pub struct Levels<'a> {
     job: &'a Job,
-    pub header: Header,
+    header: Header,
     next: LevelNumber,
     /// The environment vectors of the first level, until that is made.
     environment: Option<Matrix>,
@@ -161,8 +160,9 @@ impl Levels<'_> {
         let rule = self.job.rule();
         let environment = self.environment.take().unwrap_or_else(|| {
             let below = self.below.take().expect("the level before");
-            let memory = below.in_memory("memory").expect("a level that was just made");
-            rule.link(&self.header, |row| Some(memory.row(row))).0
+            let mut vectors = below.into_memory().expect("a level that was just made is in memory");
+            rule.link(&self.header, &mut vectors);
+            vectors
         });
         let mut header = self.header.clone();
         header.settings.level = self.next;

@@ -6,14 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::accumulate::timed;
 use super::forgetting::check_nothing_left;
-use super::job::Base;
 use super::learning::Learning;
 use super::request::FROM;
+use super::shards::Survey;
 use super::{Control, Event, Job};
 use crate::algebra::Matrix;
 use crate::archive::{Header, Level, LevelNumber, Times};
 use crate::cluster::Cluster;
-use crate::model::Rule;
 use crate::run::{Claim, Identity, Layout, Run};
 use crate::{Error, Result};
 
@@ -36,15 +35,11 @@ pub struct Trainer<'a> {
     pub arithmetic: String,
     /// How much each word counts in its neighbours' memories.
     pub weights: Vec<f32>,
+    /// The blocks of each stage.
+    pub surveys: Vec<Survey>,
 }
 
-impl<'a> Trainer<'a> {
-    pub fn new(job: &'a Job, cluster: &'a Cluster, control: &'a Control, claim: Option<&'a Claim>) -> Result<Self> {
-        let arithmetic = job.agree_on_arithmetic(cluster)?;
-        let weights = job.header.history.weights.clone().unwrap_or_else(|| job.rule().weights(&job.header.vocabulary));
-        Ok(Self { job, cluster, control, claim, arithmetic, weights })
-    }
-
+impl Trainer<'_> {
     pub fn tell(&self, event: Event) {
         if self.cluster.is_root() {
             (self.control.listener)(event);
@@ -81,7 +76,7 @@ impl<'a> Trainer<'a> {
                 Some(digest) => Below { digest, level: None },
                 None => {
                     let mut times = Times::default();
-                    let level = timed(&mut times.vectors, || self.level_0(&self.job.final_header().0, self.cluster));
+                    let level = timed(&mut times.vectors, || self.level_0(job.final_header(), self.cluster));
                     self.store(level, times, &mut in_memory)?
                 }
             };
@@ -125,12 +120,8 @@ impl<'a> Trainer<'a> {
     /// The digest of a level in the folder, which must be intact, and just what this job would make.
     fn verify(&self, layout: &Layout, number: LevelNumber, below_digest: &str) -> Result<String> {
         let path = layout.level(number);
-        let advised = |fault: Error| {
-            Error::Many(vec![
-                fault,
-                Error::invalid("remove that file and run the same command again: the other levels are kept"),
-            ])
-        };
+        let advice = "remove that file and run the same command again: the other levels are kept";
+        let advised = |fault: Error| Error::Many(vec![fault, Error::invalid(advice)]);
         let level = Level::open(&path).and_then(|level| level.check().map(|()| level)).map_err(advised)?;
         let settings = &level.header.settings;
         if let Some(clash) = Identity::of(settings).differences(&self.job.identity()) {
@@ -175,14 +166,14 @@ impl<'a> Trainer<'a> {
         let mut learning =
             self.cluster.agree(timed(&mut times.vectors, || Learning::new(self.job, levels, environment)))?;
         self.learn(&mut learning, &below.digest, &mut times)?;
-        if let Some(growth) = self.job.growth().filter(|growth| growth.forget) {
+        if let Some(growth) = self.job.growth.as_ref().filter(|_| self.job.settings().forgotten) {
             let vocabulary = &self.job.header.vocabulary;
             self.cluster.agree(check_nothing_left(vocabulary, &growth.counts_before, &learning.tables()))?;
         }
 
-        let mut made = match self.job.final_header() {
-            (header, None) => learning.into_levels(header),
-            (header, Some(rows)) => learning.to_levels(header, &rows),
+        let mut made = match &self.job.remainder {
+            None => learning.into_levels(self.job.header.clone()),
+            Some((header, rows)) => learning.to_levels(header.clone(), rows),
         };
         let mut below = Below { digest: below.digest, level: None };
         // The first level of the group gets the time of all their learning.
@@ -195,48 +186,45 @@ impl<'a> Trainer<'a> {
 
     /// The environment vectors of `level`. If the vectors below are in a file, the root reads it for all.
     fn environment(&self, level: LevelNumber, below: Option<Level>) -> Result<Matrix> {
-        let Job { header, base, .. } = self.job;
-        let rule = self.job.rule();
-        let words = header.vocabulary.words();
-        if let Some(below) = below.filter(|_| self.job.growth().is_none()) {
-            return Ok(self.link_in_place(below.into_memory()?));
+        let job = self.job;
+        if let Some(below) = below.filter(|_| job.growth.is_none()) {
+            let mut vectors = below.into_memory()?;
+            job.rule().link(&job.header, &mut vectors);
+            return Ok(vectors);
         }
-        let read = || match base {
-            Base::Continued(growth) => growth.table(&growth.levels[0], "environment", |row, out| {
-                rule.environment(&header.basis, &words[row], None, out);
-            }),
-            Base::Stacked(from) if level == header.settings.level.next() => {
-                let memory = from.memory()?;
-                let row_of = |row: usize| from.header.vocabulary.id(&words[row]);
-                let (environment, lacking) = rule.link(header, |row| Some(memory.row(row_of(row)?.index())));
-                let note = format!("{lacking} words have no vector in the {FROM} file, and get their level-0 vectors");
-                self.tell(Event::Note(note));
-                Ok(environment)
-            }
-            Base::Stacked(_) | Base::Random => {
-                let layout = self.layout().expect("a level that is not in memory is in the folder");
-                Ok(self.link_in_place(Level::open_lazily(&layout.level(LevelNumber(level.0 - 1)))?.memory()?))
-            }
-        };
-        let zeros = || Matrix::zeros(words.len(), header.settings.dim.get());
-        let mut environment = self.cluster.agree(if self.cluster.is_root() { read() } else { Ok(zeros()) })?;
+        let zeros = || Matrix::zeros(job.words(), job.settings().dim.get());
+        let read = if self.cluster.is_root() { self.read_environment(level) } else { Ok(zeros()) };
+        let mut environment = self.cluster.agree(read)?;
         self.cluster.broadcast(0, environment.values_mut());
         Ok(environment)
     }
 
-    /// Turns the memory vectors of the job's words into their environment vectors one level up. Fresh memory is slow
-    /// to touch, so they stay where they are.
-    fn link_in_place(&self, mut vectors: Matrix) -> Matrix {
+    fn read_environment(&self, level: LevelNumber) -> Result<Matrix> {
+        let header = &self.job.header;
+        let words = header.vocabulary.words();
         let rule = self.job.rule();
-        let Header { vocabulary, basis, .. } = &self.job.header;
-        // Index vectors are used as they are.
-        if !matches!(rule, Rule::RandomIndexing(_)) {
-            vectors.update_rows(|row, vector| {
-                let below = vector.to_vec();
-                rule.environment(basis, &vocabulary.words()[row], Some(&below), vector);
+        if let Some(from) = self.job.from.as_ref().filter(|_| level == header.settings.level.next()) {
+            let mut vectors = from.rows_for("memory", words)?;
+            let lacking = rule.link(header, &mut vectors);
+            if lacking > 0 {
+                let note = format!("{lacking} words have no vector in the {FROM} file, and get their level-0 vectors");
+                self.tell(Event::Note(note));
+            }
+            Ok(vectors)
+        } else if let Some(old) = self.job.continued_level(level) {
+            let mut environment = old.rows_for("environment", words)?;
+            environment.update_rows(|row, vector| {
+                if old.header.vocabulary.id(&words[row]).is_none() {
+                    rule.environment(&header.basis, &words[row], None, vector);
+                }
             });
+            Ok(environment)
+        } else {
+            let layout = self.layout().expect("a level that is not in memory is in the folder");
+            let mut vectors = Level::open_lazily(&layout.level(LevelNumber(level.0 - 1)))?.memory()?;
+            rule.link(header, &mut vectors);
+            Ok(vectors)
         }
-        vectors
     }
 
     /// Writes a level that every rank has made, or adds it to those `in_memory`.

@@ -17,12 +17,12 @@ const ARENA_BYTES: u64 = 64 << 20;
 
 /// Fails if the ranks on the node of `rank` need more memory than they may have.
 pub fn check_memory(job: &Job, placement: &Placement, rank: usize) -> Result<()> {
-    let seat = &placement.0[rank];
-    let own = job.memory_bytes(seat.threads);
-    let need = |seat: &RankPlacement| job.memory_bytes(seat.threads);
-    let node = placement.neighbours(seat).map(need).sum();
-    let granted = placement.neighbours(seat).filter(|other| other.slurm_node == seat.slurm_node).map(need).sum();
-    let mapped = job.corpus().len() * size_of::<Token>() as u64 + seat.threads as u64 * ARENA_BYTES;
+    let here = &placement.0[rank];
+    let need = |rank: &RankPlacement| job.memory_bytes(rank.threads);
+    let own = need(here);
+    let node = placement.neighbours(here).map(need).sum();
+    let granted = placement.neighbours(here).filter(|other| other.slurm_node == here.slurm_node).map(need).sum();
+    let mapped = job.corpus().len() * size_of::<Token>() as u64 + here.threads as u64 * ARENA_BYTES;
     let limits = [
         (getrlimit(Resource::As).current, own + mapped, "the limit of ulimit -v is"),
         (getrlimit(Resource::Data).current, own, "the limit of ulimit -d is"),
@@ -31,19 +31,17 @@ pub fn check_memory(job: &Job, placement: &Placement, rank: usize) -> Result<()>
         (cgroup_limit(), own, "the control group's limit is"),
         (installed(), node, "the node has"),
     ];
-    match limits.into_iter().find_map(|(limit, need, name)| Some((limit.filter(|&limit| limit < need)?, need, name))) {
-        None => Ok(()),
-        Some((limit, need, name)) => Err(Error::invalid(format!(
-            "this run needs {} of memory on {} ({} a rank), but {name} {}; ask for more, use fewer ranks with more \
-             threads, or lower {} or the corpus's {}",
-            HumanBytes(need),
-            seat.node,
-            HumanBytes(own),
-            HumanBytes(limit),
-            Setting("dim"),
-            Setting("max_words"),
-        ))),
+    for (limit, need, name) in limits {
+        if let Some(limit) = limit.filter(|&limit| limit < need) {
+            let [need, own, limit] = [need, own, limit].map(HumanBytes);
+            let cause = format!("this run needs {need} of memory on {} ({own} a rank), but {name} {limit}", here.node);
+            let lower = format!("lower {} or the corpus's {}", Setting("dim"), Setting("max_words"));
+            return Err(Error::invalid(format!(
+                "{cause}; ask for more, use fewer ranks with more threads, or {lower}"
+            )));
+        }
     }
+    Ok(())
 }
 
 /// Fails if `folder`, which need not exist yet, cannot be written or has no room for the `pending` levels.

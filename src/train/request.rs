@@ -29,7 +29,7 @@ pub struct Request {
     pub dim: Option<usize>,
     /// The seed: that of `from`, or else 0.
     pub seed: Option<u64>,
-    /// A level to stack on, in place of level 0.
+    /// A level to stack on, in place of level 0. With `continued`, the one that that run was stacked on.
     pub from: Option<Level>,
     /// A finished run to add the text to. It gives all settings of the model.
     pub continued: Option<Run>,
@@ -50,10 +50,10 @@ impl Request {
     }
 
     /// How many levels it trains.
-    pub fn level_count(&self) -> u32 {
+    pub(super) fn level_count(&self) -> u32 {
         let usual = match &self.continued {
             Some(run) => run.trained_levels().count() as u32,
-            None if self.model.kind == Kind::Hhm && self.from.is_none() => 4,
+            None if self.model.kind() == Kind::Hhm && self.from.is_none() => 4,
             None => 1,
         };
         self.levels.unwrap_or(usual)
@@ -61,12 +61,11 @@ impl Request {
 
     /// Makes the checks that need no corpus, so that a mistake is found before any text is read.
     pub fn check(&self) -> Result<()> {
-        let kind = self.model.kind;
+        let kind = self.model.kind();
         let levels = self.level_count();
-        if self.continued.is_some() {
-            super::growth::check(self)?;
-        } else {
-            self.model.check(self.dimension()?)?;
+        match &self.continued {
+            Some(run) => super::growth::check(run, self)?,
+            None => self.model.check(self.dimension()?)?,
         }
         let fault = if !(1..=MAX_LEVELS).contains(&levels) {
             format!("{LEVELS} must be from 1 to {MAX_LEVELS}, not {levels}")
@@ -84,18 +83,6 @@ impl Request {
             return Ok(());
         };
         Err(Error::Invalid(fault))
-    }
-
-    /// Refuses to continue a run of another model than `kind`. [`Request::check`] cannot see that of HHM, since it is
-    /// also what `model` holds when none was asked for.
-    pub fn check_continues(&self, kind: Kind) -> Result<()> {
-        let level = self.continued.as_ref().and_then(|run| run.trained_levels().next());
-        if level.is_some_and(|level| level.header.settings.model.to_string() != kind.to_string()) {
-            return Err(Error::invalid(format!(
-                "{CONTINUE} takes the model's settings from that run; leave out {MODEL}"
-            )));
-        }
-        Ok(())
     }
 
     /// The dimension of a run that continues none.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::cluster::Cluster;
 use crate::corpus::Corpus;
-use crate::model::{Block, Options, Reach, Rule};
+use crate::model::{Block, Reach, Rule};
 
 /// The blocks of a stretch of the corpus.
 #[derive(Clone, Copy)]
@@ -19,11 +19,12 @@ pub struct Blocks {
     end: u64,
 }
 
-/// What a pass over all the blocks found.
+/// What reading through the blocks of a stage found.
 pub struct Survey {
+    pub blocks: Blocks,
     /// The cost of each block.
     pub costs: Vec<i64>,
-    /// The sentences that a window of a whole sentence does not cover.
+    /// The sentences that are too long for the window to reach from one end to the other.
     pub long_sentences: u64,
 }
 
@@ -65,18 +66,13 @@ impl Blocks {
             }
             Ok([cost as i64, long as i64])
         };
-        let mut found = vec![[0; 2]; self.count()];
         let own = cluster.share(self.count());
-        cluster.agree(
-            found[own.clone()]
-                .par_iter_mut()
-                .zip(own)
-                .try_for_each(|(found, block)| measure(block).map(|both| *found = both)),
-        )?;
-        cluster.sum(found.as_flattened_mut());
-        let long_sentences =
-            if window == Options::SENTENCE { found.iter().map(|[_, long]| *long as u64).sum() } else { 0 };
-        Ok(Survey { costs: found.iter().map(|[cost, _]| *cost).collect(), long_sentences })
+        let measured: Vec<[i64; 2]> = cluster.agree(own.clone().into_par_iter().map(measure).collect())?;
+        let mut all = vec![[0; 2]; self.count()];
+        all[own].copy_from_slice(&measured);
+        cluster.sum(all.as_flattened_mut());
+        let costs = all.iter().map(|[cost, _]| *cost).collect();
+        Ok(Survey { blocks: self, costs, long_sentences: all.iter().map(|[_, long]| *long as u64).sum() })
     }
 }
 
@@ -86,12 +82,16 @@ pub fn shard(costs: &[i64], done: &[u8], rank: usize, ranks: usize) -> Vec<usize
     let pending = || (0..costs.len()).filter(|&block| done[block] == 0);
     let total: i128 = pending().map(|block| i128::from(costs[block])).sum();
     let mut before = 0;
-    let owner = |block: usize| {
-        let middle = 2 * before + i128::from(costs[block]);
-        before += i128::from(costs[block]);
-        (middle * ranks as i128 / (2 * total)) as usize
-    };
-    pending().zip(pending().map(owner)).filter_map(|(block, owner)| (owner == rank).then_some(block)).collect()
+    let mut shard = Vec::new();
+    for block in pending() {
+        // A block falls to the rank whose part of the total cost holds its middle.
+        let cost = i128::from(costs[block]);
+        if (2 * before + cost) * ranks as i128 / (2 * total) == rank as i128 {
+            shard.push(block);
+        }
+        before += cost;
+    }
+    shard
 }
 
 #[cfg(test)]

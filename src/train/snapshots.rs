@@ -1,5 +1,6 @@
 //! Snapshots: the model as it stood part of the way through the corpus, each a run of its own.
 
+use super::forgetting::subtract;
 use super::learning::{Learning, with_counts};
 use super::levels::Trainer;
 use super::{Event, Job};
@@ -51,13 +52,14 @@ impl Trainer<'_> {
         // The history has the whole corpus as its last text, of which only a part has been read.
         let mut text = header.history.texts.pop().expect("the job's own text");
         text.tokens = read;
-        let before = job.growth().map(|growth| &growth.counts_before);
-        header
-            .history
-            .cut_counts
-            .truncate(job.growth().map_or(0, |growth| growth.levels[0].header.history.cut_counts.len()));
-        let own = (0..counts.len()).map(|row| counts[row] - before.map_or(0, |before| before[row]));
-        header.history.add(text, &header.vocabulary, &own.collect::<Vec<_>>());
+        let mut read_counts = counts.to_vec();
+        let mut cut_texts_before = 0;
+        if let Some(growth) = &job.growth {
+            subtract(&mut read_counts, &growth.counts_before);
+            cut_texts_before = growth.levels[0].header.history.cut_counts.len();
+        }
+        header.history.cut_counts.truncate(cut_texts_before);
+        header.history.add(text, &header.vocabulary, &read_counts);
         with_counts(&header, counts, job.header.vocabulary.counts())
     }
 }

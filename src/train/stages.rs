@@ -92,39 +92,27 @@ pub struct Stage<'a> {
     /// Its number for each word of the corpus. `None` if they are the corpus's words.
     own_ids: Option<Vec<WordId>>,
     pub blocks: Blocks,
-    pub survey: Survey,
+    /// The cost of each block.
+    pub costs: &'a [i64],
 }
 
 impl<'a> Stage<'a> {
-    /// Reads through the tokens in `range`, a part on each rank.
-    pub fn new(job: &'a Job, range: Range<u64>, cluster: &Cluster) -> Result<Self> {
+    /// The stage whose blocks `survey` has found.
+    pub fn new(job: &'a Job, survey: &'a Survey, cluster: &Cluster) -> Result<Self> {
         let corpus = &job.corpus;
-        let blocks = Blocks::new(range.clone(), job.rule());
-        let survey = blocks.survey(corpus, job.settings().model.window(), cluster)?;
-        if job.growth().is_none() && range == (0..corpus.len()) {
+        let Survey { blocks, ref costs, .. } = *survey;
+        if job.growth.is_none() && blocks.all() == (0..corpus.len()) {
             let vocabulary = Cow::Borrowed(corpus.vocabulary());
-            return Ok(Self { corpus, vocabulary, rows: None, own_ids: None, blocks, survey });
+            return Ok(Self { corpus, vocabulary, rows: None, own_ids: None, blocks, costs });
         }
-        let words = job.header.vocabulary.words();
-        let counts = job.count(range, cluster)?;
-        let rows = in_order(words, &counts, |row| counts[row] > 0);
-        let mut own_id_of_row = vec![WordId(0); words.len()];
+        let counts = job.count(blocks.all(), cluster)?;
+        let (vocabulary, rows) = in_order(job.header.vocabulary.words(), &counts, |row| counts[row] > 0);
+        let mut own_id_of_row = vec![WordId(0); job.words()];
         for (own, row) in rows.iter().enumerate() {
             own_id_of_row[row.index()] = WordId(own as u32);
         }
         let own_ids = corpus.vocabulary().ids().map(|id| own_id_of_row[job.row_of(id).index()]).collect();
-        let vocabulary = Vocabulary::new(
-            rows.iter().map(|row| words[row.index()].clone()).collect(),
-            rows.iter().map(|row| counts[row.index()]).collect(),
-        );
-        Ok(Self {
-            corpus,
-            vocabulary: Cow::Owned(vocabulary),
-            rows: Some(rows),
-            own_ids: Some(own_ids),
-            blocks,
-            survey,
-        })
+        Ok(Self { corpus, vocabulary: Cow::Owned(vocabulary), rows: Some(rows), own_ids: Some(own_ids), blocks, costs })
     }
 
     /// One of its blocks.
@@ -138,9 +126,16 @@ impl<'a> Stage<'a> {
 }
 
 impl Job {
+    /// Reads through each stage, a part on each rank, which verifies the whole corpus.
+    pub(super) fn survey(&self, cluster: &Cluster) -> Result<Vec<Survey>> {
+        let window = self.settings().model.window();
+        let survey = |stage| Blocks::new(self.stages.range(stage), self.rule()).survey(&self.corpus, window, cluster);
+        (0..self.stages.ends.len()).map(survey).collect()
+    }
+
     /// The job's row for a word of the corpus.
     fn row_of(&self, word: WordId) -> WordId {
-        self.growth().map_or(word, |growth| growth.corpus_rows[word.index()])
+        self.growth.as_ref().map_or(word, |growth| growth.corpus_rows[word.index()])
     }
 
     /// How often each of the job's words occurs among the tokens in `range`.

@@ -2,19 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::levels::Trainer;
 use super::limits::{check_disk, check_memory};
 use super::request::SNAPSHOTS;
+use super::shards::Survey;
 use super::{Control, Event, Forecast, Input, Job, Request};
 use crate::atomic::{Draft, remove_if_there};
 use crate::cluster::{Cluster, Placement};
 use crate::corpus::{Corpus, prepare};
+use crate::model::Options;
 use crate::run::{Claim, Contents, Layout, Run};
 use crate::{Error, Result, Setting};
-
-const OVERWRITE: Setting = Setting("overwrite");
 
 /// Trains a run on this process's threads. With a folder, it takes the folder's lock, keeps the levels that are there
 /// already, and goes on from a checkpoint.
@@ -42,9 +40,10 @@ pub fn train_on(cluster: &Cluster, input: Input, request: &Request, control: &Co
     } else {
         given_corpus(input, control)
     };
-    let job = corpus.and_then(|corpus| Job::new(corpus, name, request));
-    let job = cluster.agree(job.and_then(|job| check_memory(&job, &placement, cluster.rank()).map(|()| job)))?;
-    cluster.agree(verify_share(&job.corpus, cluster))?;
+    let job = cluster.agree(corpus.and_then(|corpus| Job::new(corpus, name, request)))?;
+    cluster.agree(check_memory(&job, &placement, cluster.rank()))?;
+    let arithmetic = job.agree_on_arithmetic(cluster)?;
+    let surveys = job.survey(cluster)?;
 
     cluster.on_root(|| {
         if let Some(layout) = &layout {
@@ -52,12 +51,12 @@ pub fn train_on(cluster: &Cluster, input: Input, request: &Request, control: &Co
             move_in(&job, claim.insert(taken), text.take(), control)?;
         }
         (control.listener)(Event::Accepted(&job, &placement));
-        for note in job.growth().into_iter().flat_map(|growth| &growth.notes) {
-            (control.listener)(Event::Note(note.clone()));
+        for note in notes(&job, &surveys) {
+            (control.listener)(Event::Note(note));
         }
         Ok(())
     })?;
-    Trainer::new(&job, cluster, control, claim.as_ref())?.run()
+    Trainer { job: &job, cluster, control, claim: claim.as_ref(), arithmetic, weights: job.weights(), surveys }.run()
 }
 
 /// What [`train`] would need, once all that can be checked without training has been. It writes nothing to the folder.
@@ -94,13 +93,16 @@ fn check(input: &Input, request: &Request, control: &Control) -> Result<()> {
     }
 }
 
-/// Reads this rank's share of the corpus, and so checks it.
-fn verify_share(corpus: &Corpus, cluster: &Cluster) -> Result<()> {
-    const STRETCH: u64 = 1 << 20;
-    cluster.share(corpus.len().div_ceil(STRETCH) as usize).into_par_iter().try_for_each(|stretch| {
-        let start = stretch as u64 * STRETCH;
-        corpus.tokens(start..corpus.len().min(start + STRETCH)).map(drop)
-    })
+/// What the user should know of a job that has been accepted.
+fn notes(job: &Job, surveys: &[Survey]) -> Vec<String> {
+    let mut notes = job.growth.as_ref().map(|growth| growth.notes.clone()).unwrap_or_default();
+    let window = job.settings().model.window();
+    let long_sentences: u64 = surveys.iter().map(|survey| survey.long_sentences).sum();
+    if window == Options::SENTENCE && job.engine().is_some() && long_sentences > 0 {
+        let reach = format!("their n-grams reach {window} words to either side");
+        notes.push(format!("{long_sentences} sentences are longer than {} words; {reach}", window + 1));
+    }
+    notes
 }
 
 fn needs_preparing(input: &Input) -> Result<bool> {
@@ -147,8 +149,7 @@ fn move_in(job: &Job, claim: &Claim, text: Option<PreparedText>, control: &Contr
     let is_replaced = contents.clashes_with(&identity, &job.files(), control.overwrite)?;
     let has_other_corpus = Corpus::open(layout.corpus()).is_ok_and(|kept| kept.digest() != job.corpus.digest());
     if has_other_corpus && text.is_some() && !control.overwrite {
-        let advice = format!("choose another folder, or replace it with {OVERWRITE}");
-        return Err(Error::file(layout.corpus(), format!("it was made from other text or options; {advice}")));
+        return Err(layout.other_corpus());
     }
     check_disk(job, layout.folder(), &job.pending(Some(layout)))?;
     if is_replaced {
@@ -160,10 +161,8 @@ fn move_in(job: &Job, claim: &Claim, text: Option<PreparedText>, control: &Contr
         }
         let names = removed.iter().map(|file| file.strip_prefix(layout.folder()).unwrap_or(file).to_string_lossy());
         let names = names.collect::<Vec<_>>().join(", ");
-        (control.listener)(Event::Note(format!(
-            "{OVERWRITE} removed the run in {}: {names}",
-            layout.folder().display()
-        )));
+        let note = format!("{} removed the run in {}: {names}", Setting("overwrite"), layout.folder().display());
+        (control.listener)(Event::Note(note));
     }
     claim.adopt(&identity)?;
     text.map_or(Ok(()), |text| text.0.commit())

@@ -11,11 +11,11 @@ use super::levels::Trainer;
 use super::stages::Stage;
 use crate::algebra::Matrix;
 use crate::archive::{Checkpoint, Stamp, Times};
-use crate::model::{Lesson, Options};
+use crate::model::Lesson;
 use crate::{Error, Result, Setting};
 
 /// How far a group has come.
-struct Place {
+struct Position {
     /// What its checkpoints belong to. Its `step` is the one in hand.
     stamp: Stamp,
     /// Whether that step is the first of this job, and a checkpoint may hold part of it.
@@ -38,40 +38,34 @@ impl Trainer<'_> {
         let levels = learning.level_count();
         let first_stage = stamp.step / levels;
         let mut counts = job.count(0..job.stages.range(first_stage).start, cluster)?;
-        if let Some(growth) = job.growth() {
-            counts.iter_mut().zip(&growth.counts_before).for_each(|(count, before)| *count += before);
+        if let Some(growth) = &job.growth {
+            for (count, before) in counts.iter_mut().zip(&growth.counts_before) {
+                *count += before;
+            }
         }
-        let mut place = Place { stamp, is_first: true, saved: Instant::now(), counts };
-        let mut long_sentences = 0;
-        for index in first_stage..job.stages.ends.len() {
-            let range = job.stages.range(index);
-            let stage = Stage::new(job, range.clone(), cluster)?;
-            long_sentences += stage.survey.long_sentences;
+        let mut position = Position { stamp, is_first: true, saved: Instant::now(), counts };
+        for (index, survey) in self.surveys.iter().enumerate().skip(first_stage) {
+            let stage = Stage::new(job, survey, cluster)?;
             for (own, count) in stage.vocabulary.counts().iter().enumerate() {
-                place.counts[stage.rows.as_ref().map_or(own, |rows| rows[own].index())] += count;
+                position.counts[stage.rows.as_ref().map_or(own, |rows| rows[own].index())] += count;
             }
-            while place.stamp.step < (index + 1) * levels {
-                self.step(learning, &stage, &mut place, times)?;
-                place.stamp.step += 1;
-                place.is_first = false;
+            while position.stamp.step < (index + 1) * levels {
+                self.step(learning, &stage, &mut position, times)?;
+                position.stamp.step += 1;
+                position.is_first = false;
             }
-            for &(point, _) in job.stages.snapshots.iter().filter(|&&(_, end)| end == range.end) {
-                timed(&mut times.write, || self.snapshot(learning, point, range.end, &place.counts))?;
+            for &(point, end) in job.stages.snapshots.iter().filter(|&&(_, end)| end == job.stages.ends[index]) {
+                timed(&mut times.write, || self.snapshot(learning, point, end, &position.counts))?;
             }
-        }
-        if long_sentences > 0 && job.engine().is_some() && Some(level) == job.levels().next() {
-            let window = Options::SENTENCE;
-            let reach = format!("their n-grams reach {window} words to either side");
-            self.tell(Event::Note(format!("{long_sentences} sentences are longer than {} words; {reach}", window + 1)));
         }
         Ok(())
     }
 
     /// Lets one level read `stage`.
-    fn step(&self, learning: &mut Learning, stage: &Stage, place: &mut Place, times: &mut Times) -> Result<()> {
+    fn step(&self, learning: &mut Learning, stage: &Stage, position: &mut Position, times: &mut Times) -> Result<()> {
         let Self { job, cluster, control, .. } = *self;
         let levels = learning.level_count();
-        let levels_done = place.stamp.step % levels;
+        let levels_done = position.stamp.step % levels;
         let level = levels - 1 - levels_done;
         let rows = stage.rows.as_deref();
 
@@ -84,32 +78,32 @@ impl Trainer<'_> {
         };
         let mean_context = job.centres_context(learning.number(level)).then(|| {
             let all = learning.environment(level, None);
-            rule.mean_context(&job.header.vocabulary, &place.counts, &self.weights, &all)
+            rule.mean_context(&job.header.vocabulary, &position.counts, &self.weights, &all)
         });
         let lesson = Lesson { vocabulary: &stage.vocabulary, environment: &environment, weights, mean_context };
         let sources = rule.sources_for(job.engine(), lesson);
         times.vectors += clock.elapsed().as_secs_f64();
 
         let range = stage.blocks.all();
-        let checkpoint = self.layout().map(|layout| layout.checkpoint(place.stamp.level));
+        let checkpoint = self.layout().map(|layout| layout.checkpoint(position.stamp.level));
         let pass = Pass {
             stage,
             sources: &sources,
             checkpoint: checkpoint.as_deref(),
-            stamp: &place.stamp,
+            stamp: &position.stamp,
             learned: learning.tables(),
             work_before: range.start * levels as u64 + (range.end - range.start) * levels_done as u64,
             cluster,
             control,
         };
         let mut partial = timed(&mut times.vectors, || Partial::new(&pass));
-        if place.is_first {
+        if position.is_first {
             pass.resume(&mut partial, times);
             let total = job.corpus.len() * levels as u64;
             let levels = learning.number(0)..=learning.number(levels - 1);
             self.tell(Event::Started { levels, done: pass.work_done(&partial.done), total });
         }
-        let sums = pass.run(partial, &mut place.saved, times)?;
+        let sums = pass.run(partial, &mut position.saved, times)?;
 
         if let Some(row) = sums.iter().find_map(|sums| sums.first_overflow()) {
             let fault = format!("the sums of {:?} overflow or are not finite", stage.vocabulary.words()[row]);
@@ -138,9 +132,9 @@ impl Trainer<'_> {
             Some((step, checkpoint.read_learned().ok()?))
         };
         let (step, saved) = read().unwrap_or_default();
-        let mut step = [step];
-        self.cluster.broadcast(0, &mut step);
-        if step == [0] {
+        // Only the root has read the checkpoint.
+        let step = self.cluster.gather(&step)[0];
+        if step == 0 {
             return 0;
         }
         for (table, saved) in learning.tables_mut().into_iter().zip(saved) {
@@ -149,6 +143,6 @@ impl Trainer<'_> {
         for table in learning.tables_mut() {
             self.cluster.broadcast(0, table.values_mut());
         }
-        step[0]
+        step
     }
 }

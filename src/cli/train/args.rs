@@ -92,15 +92,15 @@ pub struct ModelArgs {
     /// The non-zero values in an index vector (ri) [default: 10]
     #[arg(long, value_name = "N")]
     nonzeros: Option<usize>,
-    /// Let frequent neighbours count less, by this power of their frequency, such as 0.5
-    #[arg(long, value_name = "POWER", default_value_t = 0.0)]
-    frequency_weight: f64,
-    /// Let distant neighbours count less, by this power of their distance, such as 1 (ri)
-    #[arg(long, value_name = "POWER", default_value_t = 0.0)]
-    distance_weight: f64,
-    /// Let this share of each level-0 vector follow from the word's spelling, such as 0.9
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
-    spelling: f64,
+    /// Let frequent neighbours count less, by this power of their frequency, such as 0.5 [default: 0]
+    #[arg(long, value_name = "POWER")]
+    frequency_weight: Option<f64>,
+    /// Let distant neighbours count less, by this power of their distance, such as 1 (ri) [default: 0]
+    #[arg(long, value_name = "POWER")]
+    distance_weight: Option<f64>,
+    /// Let this share of each level-0 vector follow from the word's spelling, such as 0.9 [default: 0]
+    #[arg(long, value_name = "SHARE")]
+    spelling: Option<f64>,
     /// Stack the levels on this file rather than on random vectors
     #[arg(long, value_name = "LEVEL.h5")]
     from: Option<PathBuf>,
@@ -221,7 +221,7 @@ impl Args {
     /// What to train, with the files that it names opened.
     pub fn request(&self) -> Result<Request> {
         let Self { model, growth, .. } = self;
-        let request = Request {
+        Ok(Request {
             model: model.options(&self.prepare.columns)?,
             levels: model.levels,
             dim: model.dim,
@@ -232,11 +232,7 @@ impl Args {
             online: growth.online,
             snapshots: growth.snapshots.clone(),
             engine: model.engine.into(),
-        };
-        if let Some(kind) = model.model {
-            request.check_continues(kind.into())?;
-        }
-        Ok(request)
+        })
     }
 }
 
@@ -245,7 +241,7 @@ impl ModelArgs {
         let list = self.stop_words.as_deref().map(|path| columns.read(path, &Column::WORD_LIST)).transpose()?;
         let listed = list.map(|list| StopWords::Listed(list.rows.iter().map(|row| row.cells[0].clone()).collect()));
         Ok(Options {
-            kind: self.model.map(Kind::from).unwrap_or_default(),
+            kind: self.model.map(Kind::from),
             information: self.information.map(Information::from),
             window: self.window,
             min_n: self.min_n,

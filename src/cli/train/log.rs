@@ -76,23 +76,16 @@ impl Log {
         self.last_level.set(job.levels().last().unwrap_or_default());
         let settings = job.settings();
         let model = format!("model {}, dimension {}, seed {}", settings.model, settings.dim.get(), settings.seed);
-        self.say(&format!(
-            "{model}: {} tokens, {} words",
-            HumanCount(job.corpus().len()),
-            HumanCount(job.words() as u64)
-        ));
+        let tokens = HumanCount(job.corpus().len());
+        self.say(&format!("{model}: {tokens} tokens, {} words", HumanCount(job.words() as u64)));
         let ranks = &placement.0;
         let engine =
             job.engine().map_or("none".into(), |engine| format!("{} ({})", engine.name(), engine.instructions()));
         let threads: usize = ranks.iter().map(|rank| rank.threads).sum();
         self.say(&format!("engine {engine}, ranks {}, threads {threads}", ranks.len()));
         for (number, rank) in ranks.iter().enumerate().take(LISTED_RANKS) {
-            self.detail(&format!(
-                "  rank {number} on {}: threads {}, CPU affinity {}",
-                rank.node,
-                rank.threads,
-                rank.cpu_list()
-            ));
+            let cpus = rank.cpu_list();
+            self.detail(&format!("  rank {number} on {}: threads {}, CPU affinity {cpus}", rank.node, rank.threads));
         }
         if ranks.len() > LISTED_RANKS {
             self.detail(&format!("  and {} more ranks", ranks.len() - LISTED_RANKS));
@@ -126,10 +119,11 @@ impl Log {
         let left = HumanDuration(Duration::from_secs_f64((progress.total - done) as f64 / rate));
         let percent = 100 * done / progress.total;
         let status = format!("{}: {percent}%, {} tokens/s, {left} left", progress.name, HumanCount(rate as u64));
+        let period = if self.verbose { VERBOSE_PERIOD } else { PERIOD };
         if std::io::stderr().is_terminal() {
             progress.bar.set_position(done);
             progress.bar.set_message(status);
-        } else if progress.last_line.elapsed() >= if self.verbose { VERBOSE_PERIOD } else { PERIOD } {
+        } else if progress.last_line.elapsed() >= period {
             progress.last_line = Instant::now();
             drop(borrowed);
             self.say(&status);

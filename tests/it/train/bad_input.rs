@@ -131,6 +131,9 @@ fn another_run_is_replaced_only_when_asked_and_other_files_stay() {
         );
     }
     scratch.fail("train a.txt -o run --overwrite --window 0");
+    // The first token follows a header of 64 bytes.
+    flip(&scratch, "a.corpus", |_| 64);
+    assert_mentions(&scratch.fail("train a.corpus -o run --overwrite"), &["corrupted"]);
     assert!(files() == before);
     scratch.run("train b.txt -o run --dim 32 --levels 1 --overwrite");
     assert_eq!(level(&scratch, "run", 1).header.vocabulary.words(), ["birds", "fly"]);

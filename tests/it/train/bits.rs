@@ -76,7 +76,8 @@ fn more_ranks_than_sentences_given_text_and_one_of_them_speaks() {
 #[cfg(feature = "mpi")]
 #[test]
 fn ranks_of_unequal_speed() {
-    let (scratch, train) = (corpus(), "train a.corpus --engine lanes --levels 1 --threads 1 --verbose");
+    let scratch = corpus();
+    let train = "train a.corpus --engine lanes --levels 1 --threads 1 --verbose";
     let mut uneven = scratch.mpirun(1, &format!("{train} -o run : -n 1 env {}=none", simd::VARIABLE));
     uneven.arg(crate::support::HOLOLEX).args(train.split(' '));
     let log = crate::support::stderr(&uneven.args(["-o", "run"]).output().unwrap());
@@ -114,8 +115,10 @@ fn the_random_vectors_and_permutations_are_pinned() {
     let scratch = prepared("eagles\n");
     scratch.run("train a.corpus -o hhm --levels 1");
     scratch.run("train a.corpus -o ri --model ri");
-    let (first, index) = (level(&scratch, "hhm", 0), level(&scratch, "ri", 0).memory().unwrap());
-    let (basis, memory) = (&first.header.basis, first.memory().unwrap());
+    let first = level(&scratch, "hhm", 0);
+    let index = level(&scratch, "ri", 0).memory().unwrap();
+    let basis = &first.header.basis;
+    let memory = first.memory().unwrap();
     assert_eq!(memory.row(0)[..3], [0.06263686, -0.041863993, 0.0062091327]);
     assert_eq!(first.memory_digest(), "080158c299c1faff7b18f2139b032cf7");
     assert_eq!(basis.placeholder()[..3], [0.020907983, -0.08829302, -0.037017066]);

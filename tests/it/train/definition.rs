@@ -24,7 +24,8 @@ fn check_some(scratch: &Scratch, options: &str, model: &Model, weight: f64, step
     scratch.run(&format!("train a.corpus -o run {options} --frequency-weight {weight}"));
     let lines = scratch.run("dump a.corpus");
     for number in 1..hololex::run::Run::levels_at(scratch.path("run")).unwrap().len().max(2) as u32 {
-        let (below, level) = (level(scratch, "run", number - 1), level(scratch, "run", number));
+        let below = level(scratch, "run", number - 1);
+        let level = level(scratch, "run", number);
         let words = (0..level.header.vocabulary.len()).rev().step_by(step);
         Lesson::new(&level, &lines, environments(model, &below), weight).check(model, words);
     }

@@ -119,9 +119,12 @@ fn what_cannot_be_done_exactly_is_refused() {
     }
     assert_mentions(&scratch.fail("train b.txt -o run --continue run --overwrite"), &["would remove"]);
     assert_eq!(Run::open(scratch.path("run")).unwrap().levels().len(), 3);
-    train(&scratch, "a.txt -o ri --model ri --dim 100");
-    assert_mentions(&scratch.fail("train b.txt -o new --continue ri --model hhm"), &["leave out --model"]);
-    train(&scratch, "b.txt -o same --continue run --dim 32 --window 5");
+    train(&scratch, "a.txt -o ri --model ri --dim 100 --frequency-weight 0.5");
+    for (option, usual) in [("--model", "hhm"), ("--frequency-weight", "0")] {
+        let refusal = scratch.fail(&format!("train b.txt -o new --continue ri {option} {usual}"));
+        assert_mentions(&refusal, &[&format!("leave out {option}")]);
+    }
+    train(&scratch, "b.txt -o same --continue run --dim 32 --window 5 --model hhm --spelling 0");
     std::fs::remove_file(scratch.path("run/level-1.h5")).unwrap();
     assert_mentions(&scratch.fail("train b.txt -o new --continue run"), &["levels are missing"]);
 }
@@ -217,11 +220,16 @@ fn online_training_and_its_snapshots_follow_the_rule_of_stages() {
 #[test]
 fn a_stacked_run_is_continued_on_what_it_stood_on() {
     let scratch = texts();
-    train(&scratch, "a.txt -o base --dim 64 --levels 1");
+    // Of the words that join with b.txt, the base has some and lacks others.
+    train(&scratch, "a.txt c.txt -o base --dim 64 --levels 1");
     train(&scratch, "a.txt -o first --from base/level-1.h5");
     train(&scratch, "a.txt b.txt -o joint --from base/level-1.h5");
-    assert_mentions(&train(&scratch, "b.txt -o more --continue first"), &["even those that the run's --from file has"]);
+    assert_mentions(&scratch.fail("train b.txt -o more --continue first"), &["name that file with --from"]);
+    assert_mentions(&scratch.fail("train b.txt -o more --continue first --from base/level-0.h5"), &["other vectors"]);
+    assert_mentions(&train(&scratch, "b.txt -o more --continue first --from base/level-1.h5"), &["have no vector"]);
     assert_alike(&level(&scratch, "more", 2), &level(&scratch, "joint", 2));
+    assert_mentions(&train(&scratch, "b.txt -o less --continue more --forget"), &["words leave the vocabulary"]);
+    assert_alike(&level(&scratch, "less", 2), &level(&scratch, "first", 2));
 }
 
 #[test]

@@ -36,7 +36,8 @@ fn permute(p: &Permutation, v: &[f64]) -> Vector {
 
 /// `(P_before left) * right`.
 pub fn bind(before: &Permutation, left: &[f64], right: &[f64]) -> Vector {
-    let (dim, twice) = (right.len(), right.repeat(2));
+    let dim = right.len();
+    let twice = right.repeat(2);
     let mut product = vec![0.0; dim];
     for (shift, value) in permute(before, left).into_iter().enumerate() {
         add(&mut product, value, &twice[dim - shift..]);
@@ -55,7 +56,8 @@ pub fn environment(group: &Permutation, below: &[f64]) -> Vector {
 pub fn assert_close(found: &[f64], expected: &[f64], what: &str) {
     let mut difference = found.to_vec();
     add(&mut difference, -1.0, expected);
-    let (error, size) = (length(&difference), length(expected));
+    let error = length(&difference);
+    let size = length(expected);
     assert!(found.len() == expected.len() && error <= TOLERANCE * size, "{what}: off by {error:e} in {size:e}");
 }
 
@@ -123,7 +125,8 @@ impl<'a> Lesson<'a> {
     pub fn new(level: &'a Level, lines: &str, environment: Vec<Vector>, frequency_weight: f64) -> Self {
         let row = |word: &str| level.header.vocabulary.id(word).unwrap().index();
         let sentences: Vec<Vec<_>> = lines.lines().map(|line| line.split(' ').map(row).collect()).collect();
-        let (tokens, mut counts) = (sentences.concat(), vec![0.0; environment.len()]);
+        let tokens = sentences.concat();
+        let mut counts = vec![0.0; environment.len()];
         tokens.iter().for_each(|&word| counts[word] += 1.0);
         let weight = |count: &f64| (1.0 + count / tokens.len() as f64 / 0.0001).powf(-frequency_weight);
         Self { level, sentences, environment, weights: counts.iter().map(weight).collect() }
@@ -176,7 +179,8 @@ impl<'a> Lesson<'a> {
         let mark = |offset: isize| Permutation::new(settings.seed, &format!("offset {offset}"), settings.dim);
         self.over_tokens(word, |sentence, target, sum| {
             for at in (0..sentence.len()).filter(|at| (1..=window).contains(&at.abs_diff(target))) {
-                let (vector, offset) = (self.neighbour(sentence[at]), at as isize - target as isize);
+                let vector = self.neighbour(sentence[at]);
+                let offset = at as isize - target as isize;
                 let marked = match marks {
                     Marks::None => vector,
                     Marks::Side => permute(&mark(offset.signum()), &vector),
@@ -198,7 +202,8 @@ impl<'a> Lesson<'a> {
                 memory
             }
             Model::Beagle(ngrams, stop) => {
-                let (order, context) = (self.order(word, *ngrams), self.context(word, stop));
+                let order = self.order(word, *ngrams);
+                let context = self.context(word, stop);
                 let mut memory = unit(&order);
                 add(&mut memory, 1.0, &unit(&context));
                 rows.extend([("order", order), ("context", context)]);
@@ -212,7 +217,8 @@ impl<'a> Lesson<'a> {
 
     /// Asserts that the level holds what `model` learns for these `words`.
     pub fn check(&self, model: &Model, words: impl IntoIterator<Item = usize>) {
-        let (header, mut tables) = (&self.level.header, std::collections::HashMap::new());
+        let header = &self.level.header;
+        let mut tables = std::collections::HashMap::new();
         for word in words {
             for (name, expected) in self.rows(word, model) {
                 let found = &tables.entry(name).or_insert_with(|| table(self.level, name))[word];

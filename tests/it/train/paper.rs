@@ -22,7 +22,8 @@ fn soar_learns_the_five_ngrams_of_section_2_1_1_and_two_more_with_gaps() {
     for (option, ngrams, grams) in [("", Ngrams::runs(5, 2, 11), &runs[..]), ("--open", Ngrams::open(5), &open)] {
         scratch.run(&format!("train a.corpus -o run --overwrite --levels 1 {option}"));
         let level = level(&scratch, "run", 1);
-        let (basis, environment) = (&level.header.basis, table(&level, "environment"));
+        let basis = &level.header.basis;
+        let environment = table(&level, "environment");
         let row = |word: &str| level.header.vocabulary.id(word).map(|id| id.index());
         let vector = |word| row(word).map_or(doubles(basis.placeholder()), |row| environment[row].clone());
         let mut sum = vec![0.0; 1024];

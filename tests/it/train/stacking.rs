@@ -10,8 +10,9 @@ use crate::support::{Scratch, assert_mentions, stderr};
 /// Stacks `options` on `from`, and checks level `number`, which takes the vectors of `fresh` from level 0 of `seed`.
 fn check_stack(scratch: &Scratch, from: &str, number: u32, seed: u64, fresh: &[&str]) -> Level {
     let log = stderr(&scratch.command(&format!("train a.corpus -o stack --from {from}")).output().unwrap());
-    assert_mentions(&log, &[&format!("{} words have no vector", fresh.len())]);
-    let (from, stacked) = (Level::open(scratch.path(from)).unwrap(), level(scratch, "stack", number));
+    assert_eq!(log.contains(&format!("{} words have no vector", fresh.len())), !fresh.is_empty(), "{log}");
+    let from = Level::open(scratch.path(from)).unwrap();
+    let stacked = level(scratch, "stack", number);
     assert_eq!(hololex::run::Run::levels_at(scratch.path("stack")).unwrap().len(), 1);
     scratch.run(&format!("train a.corpus -o plain --levels 1 --seed {seed} --dim {}", from.header.settings.dim.get()));
     let first = level(scratch, "plain", 0);
@@ -20,7 +21,8 @@ fn check_stack(scratch: &Scratch, from: &str, number: u32, seed: u64, fresh: &[&
         let below = &table(file, "memory")[file.header.vocabulary.id(word).unwrap().index()];
         environment(stacked.header.basis.group(), below)
     };
-    let (words, model) = (stacked.header.vocabulary.words(), Model::Hhm(Some(Ngrams::runs(5, 2, 11)), None));
+    let words = stacked.header.vocabulary.words();
+    let model = Model::Hhm(Some(Ngrams::runs(5, 2, 11)), None);
     Lesson::new(&stacked, &scratch.run("dump a.corpus"), words.iter().map(link).collect(), 0.0)
         .check(&model, 0..words.len());
     stacked
