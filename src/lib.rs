@@ -30,7 +30,7 @@ pub mod model;
 pub mod query;
 pub mod report;
 pub mod run;
-pub mod slurm;
+mod slurm;
 pub mod table;
 pub mod text;
 pub mod train;

@@ -93,9 +93,10 @@ impl<'a> Checkpoint<'a> {
                 h5::write_array(file, &format!("learned/{index}"), &[table.len(), table.width()], table.values())?;
             }
             h5::write_array(file, "done", &[done.len()], done)?;
-            (0..)
-                .zip(sums)
-                .try_for_each(|(index, cells)| h5::write_array(file, &format!("sums/{index}"), &[cells.len()], cells))
+            for (index, cells) in sums.iter().enumerate() {
+                h5::write_array(file, &format!("sums/{index}"), &[cells.len()], cells)?;
+            }
+            Ok(())
         })
     }
 

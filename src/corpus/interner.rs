@@ -66,9 +66,10 @@ impl Interner {
         // The table itself uses the hash's lowest and highest bits.
         let mut shard = self.shards[(hash >> 40) as usize % SHARDS].lock().expect("no thread panics");
         let Shard { table, text } = &mut *shard;
-        match table.find(hash, |&(start, _)| {
+        let is_word = |&(start, _): &(u32, WordId)| {
             text[start as usize..].strip_prefix(word).is_some_and(|rest| rest.starts_with('\n'))
-        }) {
+        };
+        match table.find(hash, is_word) {
             Some(&(_, id)) => id,
             None if self.fixed => UNKNOWN_ID,
             None => {

@@ -102,7 +102,7 @@ pub fn prepare(inputs: &[PathBuf], output: &Path, options: &PrepareOptions) -> R
         files: pieces.files().to_vec(),
         left_out: pieces.left_out().to_vec(),
         language: options.rules.language,
-        looks_like: options.rules.language.map_or_else(|| selection.vocabulary.other_than_english(), |_| None),
+        looks_like: if options.rules.language.is_none() { selection.vocabulary.other_than_english() } else { None },
         vocabulary_list,
         divided_entries: pieces.word_list().iter().filter(is_divided).count(),
         digest: writer.finish(&selection, summary.sentences, options.rules)?,

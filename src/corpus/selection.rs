@@ -32,7 +32,7 @@ impl VocabularyOptions {
     }
 
     /// Whether only the words in `keep` can have a row.
-    pub fn is_fixed(&self) -> bool {
+    pub(super) fn is_fixed(&self) -> bool {
         self.max_words == 0
     }
 }

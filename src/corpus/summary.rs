@@ -100,7 +100,10 @@ impl Default for Histogram {
 
 impl Histogram {
     pub fn add(&mut self, length: u64) {
-        *self.short.get_mut(length as usize).unwrap_or_else(|| self.long.entry(length).or_default()) += 1;
+        match self.short.get_mut(length as usize) {
+            Some(count) => *count += 1,
+            None => *self.long.entry(length).or_default() += 1,
+        }
     }
 
     fn bars(&self) -> impl Iterator<Item = (u64, u64)> {

@@ -61,7 +61,8 @@ fn run(engine: &Engine, words: &Matrix) -> Vec<Vec<f32>> {
     let spectra = engine.spectra(words);
     let mut worker = engine.worker();
     let mut results = Vec::new();
-    let (long, short) = ([4, 0, 2].map(WordId), [1, 3].map(WordId));
+    let long = [4, 0, 2].map(WordId);
+    let short = [1, 3].map(WordId);
     // Fill the scratch space with junk first.
     let junk = engine.spectra(&Matrix::from_fn(5, engine.dim(), |_, out| out.fill(f32::NAN)));
     worker.run(&plan(), &junk, &[&long], &mut |_, _, _: &[f32]| {});
@@ -140,7 +141,8 @@ fn the_planner_shares_steps_and_drops_idle_ones() {
 fn unbinding_finds_each_side_again() {
     let basis = Basis::new(0, Dim::new(500).unwrap());
     let words = Matrix::from_fn(2, 500, |row, out| random::word_vector(0, &row.to_string(), out));
-    let (left, right) = (words.row(0), words.row(1));
+    let left = words.row(0);
+    let right = words.row(1);
     let mut convolver = Convolver::new(basis.before());
     let trace = convolver.bind(left, right);
     assert!(error(&trace, &bind(basis.before(), &wide(left), &wide(right))) < 1e-6);

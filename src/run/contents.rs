@@ -35,9 +35,10 @@ impl Contents {
         for number in layout.levels()? {
             let Ok(level) = Level::open_lazily(&layout.level(number)) else {
                 // A damaged level of the run is reported when its turn comes.
-                match written.contains_key(&format!("level-{number}")) {
-                    true => contents.own_levels.push(number),
-                    false => contents.strangers.push((number, false)),
+                if written.contains_key(&format!("level-{number}")) {
+                    contents.own_levels.push(number);
+                } else {
+                    contents.strangers.push((number, false));
                 }
                 continue;
             };
@@ -66,13 +67,11 @@ impl Contents {
                     advice += &format!(", {}", self.layout.corpus().display());
                 }
             }
-            return Err(Error::file(
-                self.layout.folder(),
-                format!("this folder holds another run ({clash}); {advice}"),
-            ));
+            let cause = format!("this folder holds another run ({clash}); {advice}");
+            return Err(Error::file(self.layout.folder(), cause));
         }
-        if let Some(&(number, _)) = self.strangers.iter().find(|(number, trained)| *trained || levels.contains(number))
-        {
+        let is_in_the_way = |(number, is_trained): &&(LevelNumber, bool)| *is_trained || levels.contains(number);
+        if let Some(&(number, _)) = self.strangers.iter().find(is_in_the_way) {
             let cause = "the run in this folder did not write this file, so it is left alone; move it away";
             return Err(Error::file(self.layout.level(number), cause));
         }
@@ -86,10 +85,8 @@ impl Contents {
         let files = self.own_files()?;
         let real = |path: &Path| path.canonicalize().ok();
         if let Some(file) = files.iter().find(|file| needed.iter().any(|needed| real(needed) == real(file))) {
-            return Err(Error::file(
-                file,
-                format!("{} would remove this file, which the job needs", Setting("overwrite")),
-            ));
+            let cause = format!("{} would remove this file, which the job needs", Setting("overwrite"));
+            return Err(Error::file(file, cause));
         }
         for file in &files {
             remove_if_there(file)?;
@@ -106,12 +103,12 @@ impl Contents {
         let layout = &self.layout;
         let mut files = reports_in(layout.folder())?;
         if layout.results().is_dir() {
-            let is_of_own_level = |name: &str| {
-                let after_level = |level: &LevelNumber| name.strip_prefix(&format!("level-{level}.")).is_some();
-                is_saved_evaluation(name) && self.own_levels.iter().any(after_level)
-            };
-            let names = names_in(&layout.results())?.into_iter().filter(|name| is_of_own_level(name));
-            files.extend(names.map(|name| layout.results().join(name)));
+            for name in names_in(&layout.results())? {
+                let is_of_own_level = self.own_levels.iter().any(|level| name.starts_with(&format!("level-{level}.")));
+                if is_of_own_level && is_saved_evaluation(&name) {
+                    files.push(layout.results().join(name));
+                }
+            }
         }
         for (_, snapshot) in layout.snapshots()? {
             files.extend(Self::of(&snapshot)?.own_files()?);

@@ -28,7 +28,7 @@ pub struct Run {
 impl Run {
     /// A run of `levels` that have no folder, lowest first.
     pub fn new(levels: Vec<Level>) -> Result<Self> {
-        Error::all(levels.windows(2).filter_map(|pair| check_step(&pair[0], &pair[1]).err()).collect())?;
+        Error::all(broken_steps(&levels))?;
         Ok(Self { levels, layout: None })
     }
 
@@ -53,7 +53,7 @@ impl Run {
         }
         if levels.iter().any(is_trained) {
             levels.retain(is_trained);
-            faults.extend(levels.windows(2).filter_map(|pair| check_step(&pair[0], &pair[1]).err()));
+            faults.extend(broken_steps(&levels));
         }
         Error::all(faults)?;
         Ok(Self { levels, layout: Some(layout) })
@@ -137,6 +137,11 @@ impl Run {
 
 fn is_trained(level: &Level) -> bool {
     level.header.settings.model.is_trained()
+}
+
+/// A fault for each of `levels` that may not follow the one before it.
+fn broken_steps(levels: &[Level]) -> Vec<Error> {
+    levels.windows(2).filter_map(|pair| check_step(&pair[0], &pair[1]).err()).collect()
 }
 
 /// Checks that `upper` may follow `lower` in a run. Levels between them may be missing.

@@ -30,11 +30,8 @@ pub fn check_ranks(cluster: &Cluster, folder: &Path, write_speed: u64) -> Result
     cluster.sum(&mut table);
     lines.push(format!("reduce: {:.0} MB a second", megabytes / start.elapsed().as_secs_f64()));
     let is_right = table.iter().all(|&sum| sum == cluster.size() as i64);
-    cluster.agree(if is_right {
-        Ok(())
-    } else {
-        Err(Error::invalid("MPI added wrongly; build with another library"))
-    })?;
+    let fault = Error::invalid("MPI added wrongly; build with another library");
+    cluster.agree(if is_right { Ok(()) } else { Err(fault) })?;
 
     // The root holds the file, and its lock, until this function returns.
     let mut held = None;
@@ -47,10 +44,8 @@ pub fn check_ranks(cluster: &Cluster, folder: &Path, write_speed: u64) -> Result
     let speed = megabytes / start.elapsed().as_secs_f64();
     lines.push(format!("write: {speed:.0} MB a second"));
     if speed < write_speed as f64 {
-        lines.push(format!(
-            "warning: lower WRITE_SPEED to {:.0}, or a checkpoint may miss the time limit",
-            speed.max(1.0)
-        ));
+        let safe = speed.max(1.0);
+        lines.push(format!("warning: lower WRITE_SPEED to {safe:.0}, or a checkpoint may miss the time limit"));
     }
 
     let path = PathBuf::from(path);

@@ -20,7 +20,7 @@ pub use check::check_ranks;
 pub use client::is_installed;
 pub use launcher::Launcher;
 pub use plan::{BatchJob, Pipeline, Preparation};
-pub use queue::{Queue, Queued};
+pub use queue::Queue;
 pub use scripts::write_scripts;
 pub use site::Site;
 pub use source::{Source, prepare_corpus};

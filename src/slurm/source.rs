@@ -6,18 +6,15 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
-use crate::Setting;
 use crate::atomic::Draft;
 use crate::corpus::{Corpus, PrepareOptions, Summary, prepare};
 use crate::error::{At, Error, Result};
 use crate::run::Layout;
+use crate::text::COMPRESSED;
 use crate::train::{self, Control, Forecast, Request};
 
 /// Text up to this size takes a login node a moment to prepare.
 const SMALL_BYTES: u64 = 20_000_000;
-
-/// A file with one of these extensions counts as four times its size.
-const COMPRESSED: [&str; 6] = ["gz", "tgz", "bz2", "xz", "zst", "zip"];
 
 /// A little under what English takes. A poor guess at the time costs a requeue at worst.
 const BYTES_PER_TOKEN: u64 = 5;
@@ -57,7 +54,7 @@ impl Source {
         let known = if bytes <= SMALL_BYTES {
             let copy = NamedTempFile::new().at(std::env::temp_dir())?;
             prepare(inputs, copy.path(), options)?;
-            check_replacement(&corpus, copy.path(), overwrite)?;
+            check_replacement(run, copy.path(), overwrite)?;
             Known::Copy(copy)
         } else if corpus.exists() && !overwrite {
             // The job will fail unless it makes the same corpus again.
@@ -99,7 +96,7 @@ pub fn prepare_corpus(inputs: &[PathBuf], options: &PrepareOptions, run: &Layout
     let corpus = run.corpus();
     let draft = Draft::new(&corpus)?;
     let summary = prepare(inputs, draft.path(), options).map_err(|fault| draft.renamed_in(fault))?;
-    check_replacement(&corpus, draft.path(), overwrite)?;
+    check_replacement(run, draft.path(), overwrite)?;
     // Jobs of an earlier submission may have the old file mapped, which replacing it would break on NFS.
     if overwrite || !corpus.exists() {
         draft.commit()?;
@@ -107,10 +104,10 @@ pub fn prepare_corpus(inputs: &[PathBuf], options: &PrepareOptions, run: &Layout
     Ok(summary)
 }
 
-fn check_replacement(kept: &Path, new: &Path, overwrite: bool) -> Result<()> {
+fn check_replacement(run: &Layout, new: &Path, overwrite: bool) -> Result<()> {
+    let kept = run.corpus();
     if !overwrite && kept.exists() && Corpus::open(kept)?.digest() != Corpus::open(new)?.digest() {
-        let advice = format!("choose another folder, or replace it with {}", Setting("overwrite"));
-        return Err(Error::file(kept, format!("it was made from other text or options; {advice}")));
+        return Err(run.other_corpus());
     }
     Ok(())
 }
@@ -126,7 +123,9 @@ fn text_bytes(inputs: &[PathBuf]) -> Result<u64> {
         // What cannot be listed is for `prepare` to judge.
         for entry in WalkDir::new(input).follow_links(true).into_iter().flatten() {
             let extension = entry.path().extension().unwrap_or_default();
-            let factor = if COMPRESSED.iter().any(|known| extension.eq_ignore_ascii_case(known)) { 4 } else { 1 };
+            let is_packed = COMPRESSED.iter().chain(&["tgz", "zip"]).any(|known| extension.eq_ignore_ascii_case(known));
+            // Text shrinks to about a quarter.
+            let factor = if is_packed { 4 } else { 1 };
             bytes += factor * entry.metadata().ok().filter(|found| found.is_file()).map_or(0, |found| found.len());
         }
     }

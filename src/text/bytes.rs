@@ -9,6 +9,9 @@ use crate::error::At;
 
 const BUFFER: usize = 1 << 16;
 
+/// The extensions of compressed files.
+pub const COMPRESSED: [&str; 5] = ["gz", "xz", "zst", "zstd", "bz2"];
+
 /// A stream of bytes.
 pub(super) type Bytes = Box<dyn Read + Send>;
 

@@ -100,7 +100,7 @@ impl TextReader {
 }
 
 /// All of a small file in `encoding`.
-pub(super) fn read_small(path: &Path, encoding: &'static Encoding, remedy: Remedy) -> Result<String> {
+fn read_small(path: &Path, encoding: &'static Encoding, remedy: Remedy) -> Result<String> {
     let name = bytes::name_of(path);
     let mut reader = TextReader::new(name, bytes::unpack(path).at(name)?, encoding, remedy);
     let mut text = String::new();

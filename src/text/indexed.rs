@@ -1,18 +1,18 @@
-//! Lists of words, and the indexed form of the HHM and BEAGLE authors' programs: a line of 1-based indices into such
-//! a list for each sentence, with or without the sentence's length in front.
+//! The indexed form of the HHM and BEAGLE authors' programs: a list of words, and a line of 1-based indices into it
+//! for each sentence, with or without the sentence's length in front.
 
 use std::path::Path;
 
 use encoding_rs::Encoding;
 use rustc_hash::FxHashSet;
 
-use super::decode::{Remedy, read_small};
+use super::read_in;
 use crate::error::Setting;
 use crate::{Error, Result};
 
 /// The word at the start of each line of a file. A blank line gives an empty word, so that positions hold.
-pub fn read_word_list(path: &Path, encoding: &'static Encoding) -> Result<Vec<String>> {
-    let text = read_small(path, encoding, Remedy::NameTheEncoding)?;
+pub(super) fn read_word_list(path: &Path, encoding: &'static Encoding) -> Result<Vec<String>> {
+    let text = read_in(path, encoding)?;
     let first = |line: &str| line.split_whitespace().next().unwrap_or_default().to_string();
     let words: Vec<String> = text.trim_end().lines().map(first).collect();
     if words.is_empty() { Err(Error::file(path, "the list holds no words")) } else { Ok(words) }

@@ -14,6 +14,9 @@ use crate::{Error, Result, Setting};
 /// Our own list, which trained levels depend on.
 const ENGLISH_STOP_WORDS: &str = include_str!("stop-words.txt");
 
+/// Fewer different function words than this may be names or nonsense syllables.
+const MIN_FUNCTION_WORDS: usize = 5;
+
 /// A language. It is parsed from, shown as and stored as its ISO 639 code, such as `de` or `yue`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -142,9 +145,6 @@ impl Language {
         best.or((other_script * 2 > tokens).then_some(Self::UNDETERMINED))
     }
 }
-
-/// Fewer different function words than this may be names or nonsense syllables.
-const MIN_FUNCTION_WORDS: usize = 5;
 
 impl FromStr for Language {
     type Err = Error;

@@ -23,12 +23,11 @@ mod source;
 mod walk;
 
 pub use bytes::open;
-pub(crate) use bytes::peek;
+pub(crate) use bytes::{COMPRESSED, peek};
 pub use decode::read_to_string;
 pub(crate) use decode::{count_lines, read_in};
 pub use encoding_rs::Encoding;
 pub use formats::Record;
-pub use indexed::read_word_list;
 pub use language::Language;
 pub(crate) use piece::prose_sentences;
 pub use piece::{Format, Piece, Span};

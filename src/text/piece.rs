@@ -63,11 +63,13 @@ impl FromStr for Format {
 
     /// The format of one of the [`NAMES`](Self::NAMES).
     fn from_str(name: &str) -> Result<Self> {
-        let found = Self::NAMES.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
-        let names = || Self::NAMES.map(|(name, _)| name).join(", ");
-        found
-            .map(|(_, format)| format)
-            .ok_or_else(|| Error::invalid(format!("{name:?} is not among the formats {}", names())))
+        match Self::NAMES.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known)) {
+            Some((_, format)) => Ok(format),
+            None => {
+                let names = Self::NAMES.map(|(name, _)| name).join(", ");
+                Err(Error::invalid(format!("{name:?} is not among the formats {names}")))
+            }
+        }
     }
 }
 
@@ -219,18 +221,17 @@ impl Piece {
     fn passage_sentences(&self) -> impl Iterator<Item = Span<'_>> {
         let ends = self.passages.iter().skip(1).map(|next| next.start).chain([self.text.len()]);
         self.passages.iter().zip(ends).flat_map(|(passage, end)| {
-            split(&self.text[passage.start..end], passage.layout, self.rules).enumerate().map(
-                |(number, (space, text))| {
-                    let follows = if number == 0 { passage.follows } else { Boundary::Sentence };
-                    Span {
-                        line: passage.line,
-                        text,
-                        starts_paragraph: follows >= Boundary::Paragraph || ends_paragraph(space, passage.layout),
-                        starts_record: follows == Boundary::Record,
-                        record: passage.record.as_deref(),
-                    }
-                },
-            )
+            let sentences = split(&self.text[passage.start..end], passage.layout, self.rules);
+            sentences.enumerate().map(|(number, (space, text))| {
+                let follows = if number == 0 { passage.follows } else { Boundary::Sentence };
+                Span {
+                    line: passage.line,
+                    text,
+                    starts_paragraph: follows >= Boundary::Paragraph || ends_paragraph(space, passage.layout),
+                    starts_record: follows == Boundary::Record,
+                    record: passage.record.as_deref(),
+                }
+            })
         })
     }
 
@@ -259,11 +260,12 @@ impl Piece {
         match self.format {
             Format::Conllu => conllu::sentences(self).try_for_each(|sentence| {
                 let sentence = sentence?;
-                let own_words = || sentence.words.iter().flat_map(|word| [word.form, "\t"]).collect();
-                let mut text: String = if rules.tokenized { own_words() } else { sentence.surface() };
-                if !rules.tokenized {
-                    text = Mender::new(&text).mend(&text).into_owned();
-                }
+                let text: String = if rules.tokenized {
+                    sentence.words.iter().flat_map(|word| [word.form, "\t"]).collect()
+                } else {
+                    let written = sentence.surface();
+                    Mender::new(&written).mend(&written).into_owned()
+                };
                 visit(Span { line: sentence.line, text: text.trim_end(), ..Span::default() })
             }),
             Format::Indices | Format::LengthsAndIndices => {

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 use rayon::prelude::*;
 
-use super::source::{self, FileRead, Opened, PIECE, Source};
+use super::indexed::read_word_list;
+use super::source::{self, FileRead, OpenText, Opened, PIECE};
 use super::walk::{self, Input, LeftOut};
-use super::{Format, Language, Piece, Rules, read_word_list};
+use super::{Format, Language, Piece, Rules};
 use crate::error::Setting;
 use crate::{Error, Result};
 
@@ -117,7 +118,7 @@ pub fn encoding(label: &str) -> Result<&'static Encoding> {
 /// A file that has not been read to its end.
 enum Pending {
     Unopened(Input),
-    Open(Box<Source>),
+    Open(Box<OpenText>),
     Failed(Error),
 }
 
@@ -211,19 +212,17 @@ impl Pieces {
     fn check_speakers(&self) -> Result<()> {
         let known: BTreeSet<&str> =
             self.read.iter().flat_map(|file| &file.speakers).flat_map(|(code, role)| [code.as_str(), role]).collect();
-        for name in self.options.speakers.iter().map(|name| name.trim_start_matches('-')) {
-            if !known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-                let some =
-                    known.iter().filter(|known| !known.is_empty()).take(40).copied().collect::<Vec<_>>().join(", ");
-                let found =
-                    if known.is_empty() { "no input is a CHAT transcript".into() } else { format!("there are {some}") };
-                return Err(Error::invalid(format!(
-                    "{} names \"{name}\", which is no speaker's code or role; {found}",
-                    Setting("speakers")
-                )));
-            }
-        }
-        Ok(())
+        let mut names = self.options.speakers.iter().map(|name| name.trim_start_matches('-'));
+        let Some(name) = names.find(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name))) else {
+            return Ok(());
+        };
+        let listed: Vec<&str> = known.into_iter().filter(|known| !known.is_empty()).take(40).collect();
+        let found = match listed[..] {
+            [] => "no input is a CHAT transcript".into(),
+            _ => format!("there are {}", listed.join(", ")),
+        };
+        let cause = format!("{} names \"{name}\", which is no speaker's code or role", Setting("speakers"));
+        Err(Error::invalid(format!("{cause}; {found}")))
     }
 
     fn next_batch(&mut self) -> Result<Vec<Piece>> {
@@ -242,18 +241,13 @@ impl Pieces {
     fn open_more(&mut self) {
         let mut inputs = Vec::new();
         let mut bytes = 0;
-        while inputs.len() < OPEN_FILES && bytes < batch_bytes() as u64 {
-            match self.pending.pop_front() {
-                Some(Pending::Unopened(input)) => {
-                    bytes += input.size.min(PIECE as u64);
-                    inputs.push(input);
-                }
-                Some(other) => {
-                    self.pending.push_front(other);
-                    break;
-                }
-                None => break,
-            }
+        let is_unopened = |file: &mut Pending| matches!(file, Pending::Unopened(_));
+        while inputs.len() < OPEN_FILES
+            && bytes < batch_bytes() as u64
+            && let Some(Pending::Unopened(input)) = self.pending.pop_front_if(is_unopened)
+        {
+            bytes += input.size.min(PIECE as u64);
+            inputs.push(input);
         }
         let opened: Vec<_> = inputs.par_iter().map(|input| source::open(input, &self.options)).collect();
         let mut next = Vec::new();

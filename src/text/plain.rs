@@ -110,8 +110,8 @@ impl PlainText {
         let text = std::mem::replace(&mut self.text, rest);
         let first_line = self.line;
         self.line += count_lines(&text);
-        Ok((end > 0)
-            .then(|| Piece { continues, ..Piece::new(self.path.clone(), first_line, self.piece_format(), text) }))
+        let piece = Piece::new(self.path.clone(), first_line, self.piece_format(), text);
+        Ok((end > 0).then_some(Piece { continues, ..piece }))
     }
 
     /// Where the next piece ends, and whether that is inside a sentence.

@@ -24,7 +24,7 @@ pub struct Rules {
     pub keep_case: bool,
     /// Take words exactly as they are split on white space, with their case and punctuation.
     pub tokenized: bool,
-    /// The language, if one was named. Without one, nothing is stored, so files and digests are as they always were.
+    /// The language, if one was named. Without one, nothing is stored, so it has no part in a digest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub language: Option<Language>,
 }

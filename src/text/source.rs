@@ -44,13 +44,13 @@ pub struct FileRead {
 
 /// What an input turns out to be.
 pub(super) enum Opened {
-    Text(Box<Source>),
+    Text(Box<OpenText>),
     Archive { members: Vec<Input>, left_out: Vec<LeftOut> },
     Stray(LeftOut),
 }
 
 /// An open file of text.
-pub(super) struct Source {
+pub(super) struct OpenText {
     file: FileRead,
     content: Content,
 }
@@ -162,10 +162,10 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {
     } else {
         Content::Plain(PlainText::open(path, text, format, options)?)
     };
-    Ok(Opened::Text(Box::new(Source { file, content })))
+    Ok(Opened::Text(Box::new(OpenText { file, content })))
 }
 
-impl Source {
+impl OpenText {
     /// The text that has been read and not yet handed out.
     pub fn text_ahead(&self) -> &str {
         match &self.content {

@@ -15,7 +15,7 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, Serialize)]
 pub struct LeftOut {
     /// The file, or a hidden folder.
-    #[serde(serialize_with = "super::walk::lossy")]
+    #[serde(serialize_with = "lossy")]
     pub path: PathBuf,
     /// What it is.
     pub reason: String,
@@ -60,8 +60,7 @@ impl Input {
 /// The extension of `path` in lower case, under that of any compression.
 pub(super) fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let mut extensions = name.split('.').skip(1).filter(|part| !["gz", "xz", "zst", "zstd", "bz2"].contains(part));
-    extensions.by_ref().last().unwrap_or_default().into()
+    name.split('.').skip(1).filter(|part| !bytes::COMPRESSED.contains(part)).last().unwrap_or_default().into()
 }
 
 /// Whether `path` is an archive beside what was unpacked from it, or markup beside its plain text.
@@ -120,28 +119,32 @@ pub(super) fn known_format(head: &[u8]) -> Option<&'static str> {
 /// The files of `inputs`, in order. Each folder is walked by name, byte by byte, whatever the locale.
 /// `lists` are word lists and folders to train into, which are not text even if they lie in a folder of it.
 pub(super) fn walk(inputs: &[PathBuf], lists: &[&Path], left_out: &mut Vec<LeftOut>) -> Result<Vec<Input>> {
-    if inputs.iter().map(PathBuf::as_path).chain(lists.iter().copied()).filter(|path| bytes::is_stdin(path)).count() > 1
-    {
+    let named = inputs.iter().map(PathBuf::as_path).chain(lists.iter().copied());
+    if named.filter(|path| bytes::is_stdin(path)).count() > 1 {
         return Err(Error::invalid("standard input (-) can be read only once"));
     }
     let lists: Vec<PathBuf> = lists.iter().filter_map(|list| list.canonicalize().ok()).collect();
     let mut files = Vec::new();
     let mut faults = Vec::new();
     for path in inputs {
-        match (!bytes::is_stdin(path)).then(|| fs::metadata(path).at(path)).transpose() {
-            Ok(Some(found)) if found.is_dir() && (is_live_run(path) || is_among(path, &lists)) => {
+        let named = |size| Input { path: path.clone(), named: true, size, member: None };
+        if bytes::is_stdin(path) {
+            files.push(named(0));
+            continue;
+        }
+        match fs::metadata(path).at(path) {
+            Ok(found) if !found.is_dir() => files.push(named(found.len())),
+            Ok(_) if is_live_run(path) || is_among(path, &lists) => {
                 let cause = "this is a run's folder (or the one to train into), which is \
                     never read as text; keep the text in a folder of its own, or name its files";
                 faults.push(Error::file(path, cause));
             }
-            Ok(Some(found)) if found.is_dir() => walk_folder(path, &lists, &mut files, left_out, &mut faults),
-            Ok(found) => {
-                files.push(Input { path: path.clone(), named: true, size: found.map_or(0, |f| f.len()), member: None })
-            }
+            Ok(_) => walk_folder(path, &lists, &mut files, left_out, &mut faults),
             Err(fault) => faults.push(fault),
         }
     }
-    if faults.is_empty() { Ok(files) } else { Err(Error::Many(faults)) }
+    Error::all(faults)?;
+    Ok(files)
 }
 
 /// Whether `folder` holds a run, or one that is starting.

@@ -145,7 +145,7 @@ fn make_level(
         settings.rules = corpus.rules();
         settings.counted = true;
         settings.corpus_digest = corpus.digest().into();
-        counts = entries.words.iter().map(|word| vocabulary.id(word).map_or(0, |id| vocabulary.count(id))).collect();
+        counts = entries.words.iter().map(|word| vocabulary.count_of(word)).collect();
         rows.sort_by_key(|&row| (Reverse(counts[row]), &entries.words[row]));
         if counts[rows[0]] == 0 {
             return Err(Error::file(input, format!("none of its words occurs in {}", corpus.path().display())));
@@ -187,8 +187,11 @@ fn read(path: &Path, options: &ImportOptions) -> Result<(Origin, Entries)> {
     if head.starts_with(FASTTEXT) {
         return Err(Error::file(path, "this is a fastText model; import the .vec file that comes with it"));
     }
-    let format =
-        if head.starts_with(b"\x89HDF") { None } else { Some(options.format.map_or_else(|| detect(path, &head), Ok)?) };
+    let format = match options.format {
+        _ if head.starts_with(b"\x89HDF") => None,
+        Some(format) => Some(format),
+        None => Some(detect(path, &head)?),
+    };
     if options.words.is_some() && format != Some(Format::Npy) {
         return Err(Error::file(path, format!("{} is for an .npy matrix, and this is none", Setting("words"))));
     }
@@ -198,11 +201,8 @@ fn read(path: &Path, options: &ImportOptions) -> Result<(Origin, Entries)> {
     let Some(format) = format else {
         let level = Level::open_edited(path)?;
         let header = Header::clone(&level.header);
-        let entries = Entries::numbered(
-            header.vocabulary.words().into(),
-            level.memory()?.values().into(),
-            header.settings.dim.get(),
-        );
+        let words = header.vocabulary.words().into();
+        let entries = Entries::numbered(words, level.memory()?.values().into(), header.settings.dim.get());
         return Ok((Origin::Level(header.into()), entries));
     };
     let source = BufReader::with_capacity(1 << 16, source);
@@ -229,11 +229,8 @@ fn detect(path: &Path, head: &[u8]) -> Result<Format> {
         Ok(Format::Npy)
     } else if word2vec_header(first.as_bytes()).is_some() {
         let is_text = |line: &Cow<str>| !line.contains(|c: char| c == '\u{fffd}' || c.is_control() && c != '\t');
-        Ok(if has_vector(&[' ', '\t']) || lines.iter().all(is_text) {
-            Format::Word2vec
-        } else {
-            Format::Word2vecBinary
-        })
+        let is_written_out = has_vector(&[' ', '\t']) || lines.iter().all(is_text);
+        Ok(if is_written_out { Format::Word2vec } else { Format::Word2vecBinary })
     } else if has_vector(&['\t']) {
         Ok(Format::Tsv)
     } else if first.split_ascii_whitespace().rev().take(2).filter(|field| field.parse::<f32>().is_ok()).count() == 2 {
@@ -241,10 +238,8 @@ fn detect(path: &Path, head: &[u8]) -> Result<Format> {
     } else if has_vector(&[';', ',']) {
         Ok(Format::Csv)
     } else {
-        Err(Error::file(
-            path,
-            "this is not word2vec, GloVe, CSV or .npy: no early line is a word and then only numbers",
-        ))
+        let cause = "this is not word2vec, GloVe, CSV or .npy: no early line is a word and then only numbers";
+        Err(Error::file(path, cause))
     }
 }
 
@@ -255,14 +250,14 @@ fn distinct_rows(
     entries: &Entries,
     options: &ImportOptions,
 ) -> Result<Vec<usize>> {
-    let unit = if matches!(format, None | Some(Format::Npy | Format::Word2vecBinary)) { "row" } else { "line" };
+    let has_lines = !matches!(format, None | Some(Format::Npy | Format::Word2vecBinary));
+    let unit = if has_lines { "line" } else { "row" };
     let keep_first = options.keep_first || options.fold_case;
     let mut firsts = FxHashMap::default();
     let mut rows = Vec::new();
     for (row, (word, &place)) in entries.words.iter().zip(&entries.places).enumerate() {
-        let fault = |cause: String| match unit {
-            "line" => Error::line(path, place, cause),
-            _ => Error::file(path, format!("row {place}: {cause}")),
+        let fault = |cause: String| {
+            if has_lines { Error::line(path, place, cause) } else { Error::file(path, format!("row {place}: {cause}")) }
         };
         if entries.not_utf8.binary_search(&row).is_ok() {
             if options.skip_invalid {

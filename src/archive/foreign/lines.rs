@@ -22,7 +22,7 @@ type Line<'a> = (u64, Cow<'a, str>);
 
 /// What the first lines of a file say about the rest. Columns are places from 0.
 #[derive(Default)]
-struct Layout {
+struct LineFormat {
     separator: u8,
     width: usize,
     word: usize,
@@ -38,7 +38,7 @@ struct Layout {
 pub fn read(path: &Path, mut source: impl BufRead, format: Format, chosen: &[String]) -> Result<Entries> {
     let mut bytes = Vec::new();
     next_batch(&mut source, &mut bytes).at(path)?;
-    let layout = Layout::of(path, &lines(&bytes, &mut 0), format, chosen)?;
+    let layout = LineFormat::of(path, &lines(&bytes, &mut 0), format, chosen)?;
     let dim = checked_dim(path, layout.values.len())?.get();
     let mut entries = Entries { dim, account: layout.account.clone(), ..Entries::default() };
     let mut seen = 0;
@@ -92,7 +92,7 @@ fn lines<'a>(mut bytes: &'a [u8], seen: &mut u64) -> Vec<Line<'a>> {
     lines
 }
 
-impl Layout {
+impl LineFormat {
     fn of(path: &Path, lines: &[Line], format: Format, chosen: &[String]) -> Result<Self> {
         let (line, first) = lines.first().ok_or_else(|| Error::file(path, "the file holds no vectors"))?;
         let spaced = |dim| Self { separator: b' ', width: dim + 1, values: (1..=dim).collect(), ..Self::default() };

@@ -24,14 +24,12 @@ use std::str::FromStr;
 
 use crate::algebra::Dim;
 use crate::table::Account;
+use crate::text::COMPRESSED;
 use crate::{Error, Result, Setting};
 
 pub use export::{ExportOptions, export};
 pub use import::{ImportOptions, Imported, import, import_array};
 pub use npy::word_list_path;
-
-/// The endings of compressed files.
-const PACKED: [&str; 4] = ["gz", "xz", "zst", "bz2"];
 
 const NO_HEADER: &str = "a word2vec file starts with its numbers of words and dimensions";
 
@@ -59,7 +57,7 @@ impl Format {
     /// The format to write to `path`: the one that was `asked` for, or else the one that its ending stands for.
     pub fn for_output(path: &Path, asked: Option<Self>) -> Result<Self> {
         match (asked, path.extension().and_then(|ending| ending.to_str())) {
-            (_, Some(packed)) if PACKED.contains(&packed) => {
+            (_, Some(packed)) if COMPRESSED.contains(&packed) => {
                 Err(Error::file(path, format!("export does not compress; leave out .{packed}")))
             }
             (Some(format), _) => Ok(format),

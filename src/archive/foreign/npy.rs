@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Entries, PACKED, checked_dim};
+use super::{Entries, checked_dim};
 use crate::error::{At, Error, Result, Setting};
 use crate::text;
 
@@ -12,7 +12,7 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Where the words of the matrix at `path` are: `vectors.words.txt` for `vectors.npy`.
 pub fn word_list_path(path: &Path) -> PathBuf {
-    let packed = path.extension().is_some_and(|ending| PACKED.iter().any(|known| ending == *known));
+    let packed = path.extension().is_some_and(|ending| text::COMPRESSED.iter().any(|known| ending == *known));
     if packed { word_list_path(&path.with_extension("")) } else { path.with_extension("words.txt") }
 }
 
@@ -47,11 +47,8 @@ pub(super) fn read(path: &Path, mut source: impl Read, list: &Path) -> Result<En
         return Err(fault(format!("the array has the shape {shape:?}, not that of words × dimensions")));
     };
     if !list.exists() {
-        return Err(fault(format!(
-            "its word list, {}, does not exist; name it with {}",
-            list.display(),
-            Setting("words")
-        )));
+        let advice = format!("name it with {}", Setting("words"));
+        return Err(fault(format!("its word list, {}, does not exist; {advice}", list.display())));
     }
     let words: Vec<String> =
         text::read_to_string(list)?.trim_end_matches(['\r', '\n']).lines().map(String::from).collect();

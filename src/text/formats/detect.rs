@@ -10,6 +10,10 @@ use super::{subtitles, tokens, vertical};
 use crate::error::Setting;
 use crate::text::{Format, ReadOptions, conllu, walk};
 
+/// How the tags start that show a file of XML to hold text, rather than data.
+const TEXT_TAGS: [&str; 11] =
+    ["<TEI", "<teiHeader", "<bncDoc", "<doc ", "<text", "<body", "<p>", "<p ", "<s>", "<s ", "<u "];
+
 /// The format that a file with this extension has, unless its content says otherwise.
 pub fn by_extension(extension: &str) -> Option<Format> {
     Some(match extension {
@@ -185,32 +189,19 @@ pub fn stray(path: &Path, sample: &str, options: &ReadOptions) -> Option<String>
     let named = by_extension(&walk::extension(path))?;
     let column = options.text_column();
     let lacks_column = |what: &str| format!("{what} \"{column}\"; {} names another", Setting("text_column"));
-    let has_any = |marks: &[&str]| marks.iter().any(|mark| sample.contains(mark));
     match options.format.unwrap_or(named) {
         _ if !matches!(named, Format::Csv | Format::Tsv | Format::Jsonl | Format::Xml | Format::Html) => None,
-        format @ (Format::Csv | Format::Tsv) => Heading::find(sample, format, column)
-            .is_err()
-            .then(|| lacks_column("a table with no column"))
-            .filter(|_| by_signature(sample) != Some(Format::Conllu)),
+        format @ (Format::Csv | Format::Tsv) => {
+            let has_text = Heading::find(sample, format, column).is_ok() || conllu::looks_like(sample);
+            (!has_text).then(|| lacks_column("a table with no column"))
+        }
         Format::Jsonl if is_json_document(sample) => Some("JSON, but not an object a line".into()),
         Format::Jsonl => {
             let has_field = sample.to_lowercase().contains(&format!("\"{}\"", column.to_lowercase()));
             (!has_field).then(|| lacks_column("JSON with no field"))
         }
         Format::Xml if options.format.is_none() => {
-            let has_text = has_any(&[
-                "<TEI",
-                "<teiHeader",
-                "<bncDoc",
-                "<doc ",
-                "<text",
-                "<body",
-                "<p>",
-                "<p ",
-                "<s>",
-                "<s ",
-                "<u ",
-            ]);
+            let has_text = TEXT_TAGS.iter().any(|tag| sample.contains(tag));
             (!has_text).then(|| format!("XML with no paragraphs or sentences; {} xml reads it", Setting("format")))
         }
         _ => None,

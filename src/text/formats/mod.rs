@@ -51,7 +51,7 @@ pub(super) fn reader(format: Format, input: Scanner, sample: &str, options: &Rea
         Format::Html => Box::new(html::Html::new(input, options)),
         Format::Wiki => Box::new(wiki::Wiki::new(input, options)),
         Format::Jsonl => Box::new(jsonl::JsonLines::new(input, options)),
-        Format::Csv | Format::Tsv => Box::new(table::Table::new(input, format, sample, options)?),
+        Format::Csv | Format::Tsv => Box::new(table::Delimited::new(input, format, sample, options)?),
         Format::Vertical => Box::new(vertical::Vertical::new(input, sample, options)?),
         Format::Coca => Box::new(coca::Coca::new(input, options)),
         _ => return Err(input.fault(format!("\"{format}\" is a layout of plain text, not a format to ask for"))),

@@ -106,7 +106,7 @@ impl Heading {
     }
 }
 
-pub struct Table {
+pub struct Delimited {
     input: Scanner,
     heading: Heading,
     layout: Format,
@@ -130,7 +130,7 @@ fn unquoted(cell: &str) -> Cow<'_, str> {
     }
 }
 
-impl Table {
+impl Delimited {
     pub fn new(input: Scanner, format: Format, sample: &str, options: &ReadOptions) -> Result<Self> {
         let heading = Heading::find(sample, format, options.text_column()).map_err(|cause| input.fault(cause))?;
         let parser = csv_core::ReaderBuilder::new().delimiter(heading.delimiter).build();
@@ -187,9 +187,8 @@ impl Table {
         let count = cells().count();
         if count < names.len() || cells().skip(names.len()).any(|extra| !extra.is_empty()) {
             let cause = format!("this row has {count} cells, and the table has {} columns", names.len());
-            return Err(self
-                .input
-                .fault_at(line, format!("{cause}; quote text that holds a delimiter or a line break")));
+            let advice = "quote text that holds a delimiter or a line break";
+            return Err(self.input.fault_at(line, format!("{cause}; {advice}")));
         }
         let named = names.iter().map(String::as_str).zip(cells()).enumerate();
         let others = named.filter(|(column, _)| *column != self.heading.text).map(|(_, fact)| fact);
@@ -200,7 +199,7 @@ impl Table {
     }
 }
 
-impl Reader for Table {
+impl Reader for Delimited {
     fn read(&mut self, out: &mut Extract) -> Result<bool> {
         if !self.input.next_line()? {
             return Ok(false);

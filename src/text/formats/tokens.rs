@@ -25,7 +25,7 @@ pub struct TokenJoiner {
     /// Whether the corpus's own tokens are wanted. They are then divided by tabs, since one may hold a space.
     tokenized: bool,
     /// Whether a stop ends a sentence, since nothing else marks them.
-    pub stops_end_sentences: bool,
+    stops_end_sentences: bool,
     /// Whether the next token was written with no space before it.
     pub glued: bool,
     after_stop: bool,

@@ -15,7 +15,8 @@ fn prose(random: &mut ChaCha8Rng, paragraphs: usize) -> (Vec<String>, String) {
     let words =
         ["walked", "naïve", "didn’t", "3.5", "far,", "by--the", "Dr. Bell", "чайка", "한국어", "so;", "and", "𐐨𐐩"];
     let ends = ["home.", "here!", "café?", "(away).", "\"now.\""];
-    let (mut text, mut expected) = (Vec::new(), String::new());
+    let mut text = Vec::new();
+    let mut expected = String::new();
     for _ in 0..paragraphs {
         let mut paragraph = Vec::new();
         for _ in 0..random.random_range(1..7) {
@@ -31,7 +32,8 @@ fn prose(random: &mut ChaCha8Rng, paragraphs: usize) -> (Vec<String>, String) {
 }
 
 fn wrap(paragraph: &str, width: usize) -> String {
-    let (mut text, mut column) = (String::new(), 0);
+    let mut text = String::new();
+    let mut column = 0;
     for word in paragraph.split(' ') {
         let length = word.chars().count() + 1;
         if column > 0 {
@@ -59,7 +61,8 @@ fn saved(random: &mut ChaCha8Rng, paragraphs: &[String], width: usize, between: 
 }
 
 fn assert_saving_changes_nothing(seed: u64, paragraphs: usize) {
-    let (scratch, mut random) = (Scratch::new(), ChaCha8Rng::seed_from_u64(seed));
+    let scratch = Scratch::new();
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
     let (paragraphs, expected) = prose(&mut random, paragraphs);
     let width = *[1, 12, 30, 60, 72, 100, 200, 500].choose(&mut random).unwrap();
     let layouts = [(width, "\n\n"), (width, "\n"), (usize::MAX, "\n\n"), (usize::MAX, "\n"), (usize::MAX, " ")];
@@ -85,7 +88,8 @@ fn nor_do_the_cuts_between_pieces() {
 
 #[test]
 fn double_spacing_changes_no_sentence_and_no_line_number() {
-    let (scratch, mut random) = (Scratch::new(), ChaCha8Rng::seed_from_u64(0));
+    let scratch = Scratch::new();
+    let mut random = ChaCha8Rng::seed_from_u64(0);
     // A line end, and the width. `\r\r\n` is what converting CRLF a second time leaves.
     for (paragraphs, end, width) in [(20, "\n\n", 30), (20, "\r\n\r\n", 100), (7_000, "\r\r\n", 72)] {
         let (paragraphs, expected) = prose(&mut random, paragraphs);

@@ -42,7 +42,8 @@ fn a_binary_file_that_is_cut_anywhere_or_too_long_is_refused() {
     random_level(&scratch.path("l.h5"), 1, 5, &numbered_words(4));
     for file in ["v.bin", "v.npy"] {
         scratch.run(&format!("export l.h5 -o {file}"));
-        let (whole, import) = (std::fs::read(scratch.path(file)).unwrap(), format!("import {file} -o out.h5"));
+        let whole = std::fs::read(scratch.path(file)).unwrap();
+        let import = format!("import {file} -o out.h5");
         for len in (0..whole.len() - 1).step_by(7) {
             scratch.write(file, &whole[..len]);
             assert_mentions(&scratch.fail(&import), &[file]);

@@ -12,9 +12,14 @@ use crate::support::assert_mentions;
 
 #[test]
 fn sigkill_at_any_moment_leaves_whole_files_and_the_same_bits() {
-    let (rig, mut stream) = (Rig::new(3000, 3), stream(0, "test", "kills"));
+    let rig = Rig::new(3000, 3);
+    let mut stream = stream(0, "test", "kills");
     let mut draw = |bound| below(&mut stream, bound);
-    let (mut kills, mut in_checkpoints, mut in_levels, mut resumed, mut ranks) = (0, 0, 0, 0, 0);
+    let mut kills = 0;
+    let mut in_checkpoints = 0;
+    let mut in_levels = 0;
+    let mut resumed = 0;
+    let mut ranks = 0;
     for attempt in 0.. {
         if kills >= 50 && in_checkpoints >= 8 && in_levels >= 8 && resumed >= 8 {
             break;
@@ -24,15 +29,20 @@ fn sigkill_at_any_moment_leaves_whole_files_and_the_same_bits() {
             "{kills} kills, {in_checkpoints} in checkpoints, {in_levels} in levels, {resumed} resumed"
         );
         ranks = if ranks == 1 { 2 + draw(2) } else { [1, 1, 1, 5 - ranks.max(2)][draw(4)] };
-        let (threads, victim, delay) = (1 + draw(3), draw(2 * ranks), Duration::from_micros(draw(40_000) as u64));
+        let threads = 1 + draw(3);
+        let victim = draw(2 * ranks);
+        let delay = Duration::from_micros(draw(40_000) as u64);
         // The moment is the nth draft of some kind, or else a delay after the folder is claimed.
         let (draft, nth) = [(".checkpoint-", 1 + draw(6)), (".level-", 1), ("", 0)][draw(3)];
 
-        let (before, last_holder) = (names(&rig.run), holder(&rig.run));
+        let before = names(&rig.run);
+        let last_holder = holder(&rig.run);
         let has_new = |prefix| names(&rig.run).difference(&before).any(|name| name.starts_with(prefix));
         let mut job = rig.spawn(ranks, &format!("{OFTEN} --threads {threads}"));
         wait_for("the claim", || (holder(&rig.run) != last_holder || job.ended().is_some()).then_some(()));
-        let (processes, claimed, mut seen) = (job.ranks(), Instant::now(), before.clone());
+        let processes = job.ranks();
+        let claimed = Instant::now();
+        let mut seen = before.clone();
         let due = wait_for("the moment", || {
             seen.extend(names(&rig.run).into_iter().filter(|name| name.starts_with(draft)));
             let due = if nth == 0 { claimed.elapsed() >= delay } else { seen.len() >= before.len() + nth };

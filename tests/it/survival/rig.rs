@@ -73,8 +73,10 @@ fn contents(path: &Path) -> impl PartialEq + use<> {
     let file = Level::open(path).unwrap();
     file.check().unwrap();
     let bits = |name| Vec::from_iter(file.table(name).unwrap().values().iter().map(|value| value.to_bits()));
-    let (header, tables) = (&file.header, Level::TABLES.map(|name| file.has(name).then(|| bits(name))));
-    let (vocabulary, basis) = (&header.vocabulary, format!("{:?}", header.basis));
+    let header = &file.header;
+    let tables = Level::TABLES.map(|name| file.has(name).then(|| bits(name)));
+    let vocabulary = &header.vocabulary;
+    let basis = format!("{:?}", header.basis);
     (header.settings.clone(), vocabulary.words().to_vec(), vocabulary.counts().to_vec(), basis, tables)
 }
 
