@@ -28,7 +28,7 @@ use crate::{Error, Result, Setting};
 /// The exit status of a run that saved its work and stopped on SIGUSR1 (`EX_TEMPFAIL`).
 const PAUSED: u8 = 75;
 
-/// Holographic word vectors (HHM, BEAGLE) and random indexing, from a laptop to a cluster.
+/// Learns a vector for each word from your text (HHM, BEAGLE or random indexing), and answers questions with them.
 #[derive(Parser)]
 #[command(version)]
 struct Cli {
@@ -43,9 +43,9 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Corpus(corpus::Command),
-    /// Train a model on a corpus, a file for each level
+    /// Learn from text or a corpus. The result is a run: a folder with a file for each level
     Train(Box<train::Args>),
-    /// Make one level from several, or centre and whiten one
+    /// Join several levels into one, or centre and whiten one
     Combine(combine::Args),
     /// Describe a corpus, a level or a run, and verify its checksums
     Info(info::Args),
@@ -53,12 +53,12 @@ enum Command {
     Query(query::Command),
     #[command(flatten)]
     Exchange(exchange::Command),
-    /// Run the paper's experiments, or a standard benchmark, on a level or a run
+    /// Score a level or a run on human ratings, tests of grammar, and the HHM paper's experiments
     #[command(subcommand)]
     Eval(eval::Command),
     #[command(flatten)]
     Report(report::Command),
-    /// Index and search sentences by their words and constructions
+    /// Find sentences by their words, their meaning or their constructions
     #[command(subcommand)]
     Utterances(utterances::Command),
     /// Run studies on a SLURM cluster

@@ -12,7 +12,7 @@ use crate::table::Cell;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Make one page of the saved evaluations, with learning curves, maps of words and the paper's findings
+    /// Make a web page of the saved scores, with charts, learning curves and maps of words
     #[command(after_help = "Example:\n  hololex eval all run --gold gold\n  hololex report run -o report.html")]
     Report(Args),
 }

@@ -13,7 +13,7 @@ use crate::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Turn text into a corpus: one file of tokens to train on
+    /// Turn text into a corpus: one file of words, to train on again and again
     Prepare(prepare::Args),
     /// Print a corpus a sentence a line, as the model sees it
     Dump(dump::Args),

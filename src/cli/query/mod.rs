@@ -16,12 +16,12 @@ use crate::query::{Answer, Lexicon, Question, Questions, Side, Unknown};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List the words most similar to a word, at one level or at all levels of a run
+    /// List the words most similar to a word
     #[command(
         after_help = "Examples:\n  hololex similar run/level-2.h5 walked\n  hololex similar run --file words.txt --csv"
     )]
     Similar(Nearest),
-    /// Give the cosine of pairs of words
+    /// Give the similarity (cosine) of pairs of words, such as primes and targets
     #[command(
         after_help = "Examples:\n  hololex cosine run eagles birds\n  hololex cosine run/level-1.h5 --file pairs.csv --csv",
         mut_arg("words", |words| words.help("The words, two for each pair")),
@@ -33,7 +33,7 @@ pub enum Command {
         #[command(flatten)]
         vectors: Vectors,
     },
-    /// Give the cosine of each response in a verbal fluency task with the one before it
+    /// Give the similarity of each response in a verbal fluency task to the one before
     #[command(
         after_help = "Example:\n  hololex fluency run/level-1.h5 --file animals.csv --csv",
         mut_arg("words", |words| words.help("One list of responses, in order")),
@@ -45,11 +45,11 @@ pub enum Command {
         #[command(flatten)]
         vectors: Vectors,
     },
-    /// Give the count, the vector's length and the density of words, or of the whole vocabulary
+    /// Give each word's frequency, vector length and neighbourhood density
     Measures(measures::Args),
     /// List the words whose use differs most between two corpora
     Compare(compare::Args),
-    /// Write the cosine matrix of a word list, by default as CSV
+    /// Give the similarity of each word of a list to each other, by default as CSV
     Matrix(matrix::Args),
     /// Complete "A is to B as C is to ..."
     #[command(

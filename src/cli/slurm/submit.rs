@@ -17,7 +17,6 @@ const SUBMITTING: &str = "Submitting";
 
 #[derive(clap::Args)]
 #[command(
-    about = "Submit a pipeline: prepare, a training job and an evaluation job for each level, and the report",
     override_usage = "slurm/submit [OPTIONS] --output <RUN> <INPUT>...",
     after_help = "Examples:\n  slurm/submit --check -o run\n  slurm/submit novels/ -o run --min-count 5 --levels 4",
     mut_arg("inputs", |arg| arg.required(false).required_unless_present("check")),
