@@ -80,23 +80,22 @@ impl Batch {
         gold: &Gold,
         mut evaluate: impl FnMut(&Subject) -> Result<T>,
     ) -> impl Iterator<Item = Result<Record<T>>> {
-        self.levels().map(move |(run, level)| {
+        let is_scored = |(run, level): &(&Run, &Level)| {
+            !T::NEEDS_TRAINING || level.header.settings.level.0 > 0 || run.levels().len() == 1
+        };
+        self.levels().filter(is_scored).map(move |(run, level)| {
             let subject = self.subject(run, level)?;
             Ok(Record::new(&subject, gold, evaluate(&subject)?))
         })
     }
 
-    /// As [`Batch::score`], for an evaluation of what training learned. It passes over the level 0 of a run.
+    /// The same as [`Batch::score`].
     pub fn score_trained<T: Evaluation>(
         &self,
         gold: &Gold,
-        mut evaluate: impl FnMut(&Subject) -> Result<T>,
+        evaluate: impl FnMut(&Subject) -> Result<T>,
     ) -> impl Iterator<Item = Result<Record<T>>> {
-        let trained = self.levels().filter(|(run, level)| level.header.settings.level.0 > 0 || run.levels().len() == 1);
-        trained.map(move |(run, level)| {
-            let subject = self.subject(run, level)?;
-            Ok(Record::new(&subject, gold, evaluate(&subject)?))
-        })
+        self.score(gold, evaluate)
     }
 
     /// As [`Batch::score`], for an evaluation of a level and the one that it was trained on.

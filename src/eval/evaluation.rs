@@ -9,9 +9,12 @@ use super::{LeftOut, Test};
 use crate::archive::Level;
 
 /// The result of one evaluation on one level.
-pub trait Evaluation: Serialize + DeserializeOwned {
-    /// The subcommand.
+pub trait Evaluation: Clone + Serialize + DeserializeOwned + 'static {
+    /// What saved results and tables call it.
     const NAME: &str;
+
+    /// Whether it reads what training has learned, so that the level 0 of a run is passed over.
+    const NEEDS_TRAINING: bool = false;
 
     /// The settings that results must share to be compared.
     fn options(&self) -> impl Serialize;

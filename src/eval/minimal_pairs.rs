@@ -208,6 +208,7 @@ impl MinimalPairs {
 
 impl Evaluation for MinimalPairs {
     const NAME: &str = "minimal-pairs";
+    const NEEDS_TRAINING: bool = true;
 
     fn options(&self) -> impl Serialize {}
 

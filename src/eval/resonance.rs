@@ -90,6 +90,7 @@ impl ResonantOrder {
 
 impl Evaluation for ResonantOrder {
     const NAME: &str = "resonance";
+    const NEEDS_TRAINING: bool = true;
 
     fn options(&self) -> impl Serialize {
         self.options

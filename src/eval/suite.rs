@@ -8,12 +8,14 @@ use serde::Serialize;
 
 use super::analogy::{self, Questions};
 use super::batch::{layout_around, level_below};
-use super::exemplar::{self, ExemplarSource, Sentences};
+use super::exemplar::{ExemplarSource, Sentences};
+use super::minimal_pairs::{self, PairSet};
 use super::similarity::{self, Ratings};
 use super::tagging::Tagging;
-use super::{Batch, Evaluation, Gold, Record, Score, Subject, order, pairs, pos, sentence, types};
+use super::{Batch, Evaluation, Gold, Record, Score, Subject, order, pairs, pos, resonance, sentence, types};
 use crate::archive::{Level, LevelNumber};
 use crate::corpus::Corpus;
+use crate::query::Resonance;
 use crate::run::Run;
 use crate::{Error, Result, Setting};
 
@@ -28,8 +30,12 @@ pub enum Kind {
     Types,
     /// [`order`].
     Order,
+    /// [`resonance`].
+    Resonance,
     /// [`sentence`].
     Sentence,
+    /// [`minimal_pairs`].
+    MinimalPairs,
     /// [`similarity`].
     Similarity,
     /// [`analogy`].
@@ -44,9 +50,36 @@ impl Kind {
             Self::Pairs => pairs::Pairs::NAME,
             Self::Types => types::Types::NAME,
             Self::Order => order::WordOrder::NAME,
+            Self::Resonance => resonance::ResonantOrder::NAME,
             Self::Sentence => sentence::Sentence::NAME,
+            Self::MinimalPairs => minimal_pairs::MinimalPairs::NAME,
             Self::Similarity => similarity::Similarity::NAME,
             Self::Analogy => analogy::Analogy::NAME,
+        }
+    }
+
+    /// Whether a result is due from `level`. Level 0 is random: it has learned no order, and changes from it say nothing.
+    fn applies_to(self, level: &Level) -> bool {
+        let settings = &level.header.settings;
+        match self {
+            Self::Pairs if settings.level.0 < 2 || !settings.model.is_trained() => false,
+            Self::Pairs => {
+                layout_around(level).is_some_and(|run| run.level(LevelNumber(settings.level.0 - 1)).exists())
+            }
+            Self::Resonance | Self::MinimalPairs => settings.level.0 > 0 || !settings.model.is_trained(),
+            _ => true,
+        }
+    }
+
+    /// Why `subject` cannot have a result, if it cannot.
+    fn obstacle(self, subject: &Subject) -> Option<Error> {
+        match self {
+            Self::Sentence => {
+                let word = sentence::CHOMSKY[0].split(' ').find(|word| subject.find(word, 1).is_err())?;
+                Some(subject.fault(format!("it, or a level scored with it, lacks the word {word:?}")))
+            }
+            Self::Resonance | Self::MinimalPairs => Resonance::new(&subject.level, []).err(),
+            _ => None,
         }
     }
 }
@@ -66,11 +99,10 @@ impl FromStr for Kind {
 
 /// One evaluation on one gold file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Task {
-    /// The evaluation.
-    pub kind: Kind,
-    /// The name that `scripts/fetch-gold.sh` gives its gold file, if it needs one.
-    pub file: Option<&'static str>,
+struct Task {
+    kind: Kind,
+    /// The name that `scripts/fetch-gold.sh` gives its gold file or folder, if it needs one.
+    file: Option<&'static str>,
 }
 
 impl fmt::Display for Task {
@@ -83,13 +115,16 @@ impl fmt::Display for Task {
 }
 
 /// All that the suite runs, in order.
-pub const TASKS: &[Task] = &[
+const TASKS: &[Task] = &[
     Task { kind: Kind::Pos, file: Some("brill-tags.tsv") },
     Task { kind: Kind::Pos, file: Some("kelly-words.txt") },
     Task { kind: Kind::Pairs, file: Some("kelly-words.txt") },
     Task { kind: Kind::Types, file: Some("pmb-supertags.tsv") },
     Task { kind: Kind::Order, file: Some("kelly-ordering-sentences.txt") },
+    Task { kind: Kind::Resonance, file: Some("kelly-ordering-sentences.txt") },
     Task { kind: Kind::Sentence, file: None },
+    Task { kind: Kind::MinimalPairs, file: Some("blimp") },
+    Task { kind: Kind::MinimalPairs, file: Some("zorro") },
     Task { kind: Kind::Similarity, file: Some("SimLex-999.txt") },
     Task { kind: Kind::Similarity, file: Some("wordsim353.csv") },
     Task { kind: Kind::Similarity, file: Some("men.txt") },
@@ -180,22 +215,14 @@ impl Suite {
         // Levels are the outer loop, so that each is read once.
         for (run, level) in batch.levels() {
             let subject = batch.subject(run, level)?;
-            let name = level.path().display();
-            for (task, scorer) in &scorers {
-                if task.kind == Kind::Pairs && !has_trained_level_below(level) {
-                    continue;
-                }
-                if task.kind == Kind::Sentence
-                    && let Some(word) = sentence::CHOMSKY[0].split(' ').find(|word| subject.find(word, 1).is_err())
-                {
-                    observe(Event::Skipped(format!(
-                        "{task}: {name}, or a level scored with it, lacks the word {word:?}"
-                    )));
+            for (task, scorer) in scorers.iter().filter(|(task, _)| task.kind.applies_to(level)) {
+                if let Some(obstacle) = task.kind.obstacle(&subject) {
+                    observe(Event::Skipped(format!("{task}: {obstacle}")));
                     continue;
                 }
                 observe(match scorer(run, &subject) {
                     Ok(saved) => Event::Saved(saved),
-                    Err(error) => Event::Failed(format!("{name}: {task}: {error}")),
+                    Err(error) => Event::Failed(format!("{}: {task}: {error}", level.path().display())),
                 });
             }
         }
@@ -219,45 +246,42 @@ impl Suite {
     }
 }
 
-/// Changes from level 0, which is random, say nothing.
-fn has_trained_level_below(level: &Level) -> bool {
-    let number = level.header.settings.level.0;
-    let is_there = layout_around(level).is_some_and(|run| run.level(LevelNumber(number.saturating_sub(1))).exists());
-    number >= 2 && level.header.settings.model.is_trained() && is_there
-}
-
 /// Reads the data of one task.
 fn read(kind: Kind, file: &Path, corpus: &Path) -> Result<(Gold, Scorer)> {
     Ok(match kind {
         Kind::Pos => {
             let tags = Tagging::read_tags(file, &[], false)?;
-            scorer(tags.gold.clone(), move |_, level| pos::evaluate(level, &tags, pos::Options::default()))
+            scorer(tags.gold.clone(), move |_, level| pos::evaluate(level, &tags, Default::default()))
         }
         Kind::Pairs => {
             let tags = Tagging::read_tags(file, &[], false)?;
             scorer(tags.gold.clone(), move |run, level| {
                 let below = Subject::new(&level_below(run, &level.level)?)?;
-                pairs::evaluate(level, &below, Some(&tags), pairs::Options::default())
+                pairs::evaluate(level, &below, Some(&tags), Default::default())
             })
         }
         Kind::Types => {
             let counts = Tagging::read_types(file, &[])?;
-            scorer(counts.gold.clone(), move |_, level| {
-                types::evaluate(level, &counts, types::Options::default(), true)
-            })
+            scorer(counts.gold.clone(), move |_, level| types::evaluate(level, &counts, Default::default(), true))
         }
         Kind::Order => {
             let tests = Sentences::read(file, &[])?;
             let source = ExemplarSource::corpus(Corpus::open(corpus)?, None);
-            scorer(tests.gold.clone(), move |_, level| {
-                order::evaluate(level, &tests, &source, exemplar::Options::default())
-            })
+            scorer(tests.gold.clone(), move |_, level| order::evaluate(level, &tests, &source, Default::default()))
+        }
+        Kind::Resonance => {
+            let tests = Sentences::read(file, &[])?;
+            scorer(tests.gold.clone(), move |_, level| resonance::evaluate(level, &tests, Default::default()))
+        }
+        Kind::MinimalPairs => {
+            let set = PairSet::read(file, &[])?;
+            scorer(set.gold.clone(), move |_, level| minimal_pairs::evaluate(level, &set))
         }
         Kind::Sentence => {
             let sentences = sentence::chomsky();
             let source = ExemplarSource::corpus(Corpus::open(corpus)?, None);
             scorer(sentences.gold.clone(), move |_, level| {
-                sentence::evaluate(level, &sentences, &source, exemplar::Options::default())
+                sentence::evaluate(level, &sentences, &source, Default::default())
             })
         }
         Kind::Similarity => {
@@ -266,9 +290,7 @@ fn read(kind: Kind, file: &Path, corpus: &Path) -> Result<(Gold, Scorer)> {
         }
         Kind::Analogy => {
             let questions = Questions::read(file, &[])?;
-            scorer(questions.gold.clone(), move |_, level| {
-                analogy::evaluate(level, &questions, analogy::Options::default())
-            })
+            scorer(questions.gold.clone(), move |_, level| analogy::evaluate(level, &questions, Default::default()))
         }
     })
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::content::{Axis, Series, Value};
 use super::finding::{Check, Difference, Expect};
-use super::models::{Fields, fields};
-use super::runs::{Entry, Runs};
+use super::models::fields;
+use super::results::Entry;
+use super::runs::Runs;
 use crate::eval::{Evaluation, Record};
 
 /// Something that an evaluation measures.
@@ -117,10 +118,10 @@ pub struct Group<'a, T> {
 
 impl<'a, T: Evaluation> Group<'a, T> {
     /// A group for each series, of curves over levels.
-    pub fn by_level(runs: &Runs, entries: &'a [Entry<T>]) -> Vec<Self> {
+    pub fn by_level(runs: &'a Runs) -> Vec<Self> {
         let mut groups = BTreeMap::<&str, Self>::new();
-        for entry in entries.iter().filter(|entry| !runs.in_sweep(entry.model)) {
-            let group = groups.entry(&entry.record.series).or_insert_with(|| Self::new(runs, entries, entry));
+        for entry in runs.entries::<T>().iter().filter(|entry| !runs.in_sweep(entry.model)) {
+            let group = groups.entry(&entry.record.series).or_insert_with(|| Self::new(runs, entry));
             let model = &runs.models[entry.model];
             let curve = Curve::among(&mut group.curves, &model.name, Some(model.colour));
             curve.add(entry.record.level.0.into(), &entry.record);
@@ -129,15 +130,15 @@ impl<'a, T: Evaluation> Group<'a, T> {
     }
 
     /// A group for each series and learning curve, in which each level has a curve over the number of words read.
-    pub fn by_words_read(runs: &Runs, entries: &'a [Entry<T>]) -> Vec<Self> {
-        let mut groups = BTreeMap::<(&str, Fields), Self>::new();
-        for entry in entries {
+    pub fn by_words_read(runs: &'a Runs) -> Vec<Self> {
+        let mut groups = BTreeMap::<(&str, &str), Self>::new();
+        for entry in runs.entries::<T>() {
             let model = &runs.models[entry.model];
-            let Some(tokens) = model.tokens else { continue };
-            let group = groups.entry((&entry.record.series, model.curve())).or_insert_with(|| {
-                let mut group = Self::new(runs, entries, entry);
-                if runs.models.iter().any(|other| other.curve() != model.curve()) {
-                    group.name += &format!(", {}", model.whole.as_ref().unwrap_or(&model.description));
+            let Some((curve, tokens)) = model.curve.as_deref().zip(model.tokens) else { continue };
+            let group = groups.entry((&entry.record.series, curve)).or_insert_with(|| {
+                let mut group = Self::new(runs, entry);
+                if runs.models.iter().any(|other| other.curve != model.curve) {
+                    group.name += &format!(", {curve}");
                 }
                 group
             });
@@ -155,8 +156,8 @@ impl<'a, T: Evaluation> Group<'a, T> {
         groups
     }
 
-    /// An empty group for the series of `entry`, named by what tells it from the others among `entries`.
-    pub fn new(runs: &Runs, entries: &[Entry<T>], entry: &Entry<T>) -> Self {
+    /// An empty group for the series of `entry`, named by what tells it from the evaluation's other series.
+    pub fn new(runs: &Runs, entry: &Entry<T>) -> Self {
         let usage = |entry: &Entry<T>| {
             let mut usage = fields(&entry.record.result.options());
             usage.retain(|name, _| !name.ends_with("_digest"));
@@ -165,7 +166,7 @@ impl<'a, T: Evaluation> Group<'a, T> {
         };
         let Record { gold, series, .. } = &entry.record;
         let is_rival = |other: &&Entry<T>| other.record.gold.name == gold.name && other.record.series != *series;
-        let rivals = || entries.iter().filter(is_rival);
+        let rivals = || runs.entries::<T>().iter().filter(is_rival);
         let own = usage(entry);
         let mut name = gold.name.clone();
         for (setting, value) in &own {
@@ -187,18 +188,32 @@ impl<'a, T: Evaluation> Group<'a, T> {
     }
 }
 
+/// Each curve, with its group.
+pub fn each_curve<'a, 'b, T>(groups: &'b [Group<'a, T>]) -> impl Iterator<Item = (&'b Group<'a, T>, &'b Curve<'a, T>)> {
+    groups.iter().flat_map(|group| group.curves.iter().map(move |curve| (group, curve)))
+}
+
 /// Checks a difference in each model that has it.
-pub fn check_each<T: Evaluation>(
+fn check_each<T>(
     groups: &[Group<T>],
     expect: Expect,
     difference: impl Fn(&Curve<T>) -> Option<Difference>,
 ) -> Vec<Check> {
     let mut checks = Vec::new();
-    for group in groups {
-        for curve in &group.curves {
-            let subject = format!("{}, {}", curve.name, group.name);
-            checks.extend(difference(curve).map(|found| found.check(subject, expect)));
-        }
+    for (group, curve) in each_curve(groups) {
+        checks.extend(difference(curve).map(|found| found.check(format!("{}, {}", curve.name, group.name), expect)));
     }
     checks
+}
+
+/// Checks a difference within the results of `level`, pooled over seeds, in each model that has it.
+pub fn check_level<T: Evaluation>(
+    groups: &[Group<T>],
+    level: u64,
+    expect: Expect,
+    difference: impl Fn(&T) -> Option<Difference>,
+) -> Vec<Check> {
+    check_each(groups, expect, |curve| {
+        Difference::pool(curve.at(level).iter().filter_map(|record| difference(&record.result)).collect())
+    })
 }

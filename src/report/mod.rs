@@ -3,6 +3,7 @@
 //!
 //! ```text
 //! runs      the levels and saved results of some folders, less the stale ones
+//! results   what is done alike with the results of every evaluation
 //! models    which runs are seeds of one model, and which are stages of one learning curve
 //! curve     results side by side: a curve for each model, with its seeds pooled
 //! sections  what each figure shows and each finding claims, as plain data (content, finding)
@@ -18,6 +19,7 @@ mod models;
 mod numbers;
 mod page;
 mod paper;
+mod results;
 mod runs;
 mod sections;
 mod words;

@@ -1,11 +1,14 @@
 //! Which levels are of one model, which models are stages of one learning curve, and what they are called.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::paper;
-use crate::archive::Settings;
+use crate::archive::{Header, Level, Settings};
+use crate::corpus::{UNKNOWN, Vocabulary};
 use crate::model;
 
 /// Settings by name, as text.
@@ -33,8 +36,14 @@ pub struct Model {
     pub colour: usize,
     /// How many words it has read, if that is known.
     pub tokens: Option<u64>,
+    /// The header of one of its levels, if that has the words' counts.
+    counted: Option<Arc<Header>>,
     /// If it is a snapshot or has snapshots, the name of the run that holds them. Only those are on one curve with it.
     pub whole: Option<String>,
+    /// If it is a stage of a learning curve, the name of the last stage's run.
+    pub curve: Option<String>,
+    /// Whether it is a stage before the last.
+    pub is_early_stage: bool,
     /// The size of its n-grams, if it is an HHM with only one.
     pub one_size: Option<u64>,
     /// Whether it is the model that the paper's findings are about: HHM with order information.
@@ -43,8 +52,10 @@ pub struct Model {
 
 impl Model {
     /// The model of a level of the run that the user calls `run`. The run's `highest` level has the settings that
-    /// do not apply to the lowest ones.
-    pub fn of(settings: &Settings, highest: &Settings, tokens: Option<u64>, run: &str) -> Self {
+    /// do not apply to the lowest ones. Any `level` of the run that is still there tells what it has read.
+    pub fn of(settings: &Settings, highest: &Settings, level: Option<&Level>, run: &str) -> Self {
+        let counted = level.map(|level| level.header.clone()).filter(|header| header.settings.counted);
+        let tokens = counted.as_ref().map(|header| header.vocabulary.counts().iter().sum::<u64>());
         let mut identity = fields(settings);
         identity.retain(|name, _| !OF_ONE_LEVEL.contains(&name.as_str()));
         identity.extend(fields(highest).remove_entry("context_centred"));
@@ -69,7 +80,10 @@ impl Model {
             name: String::new(),
             colour: 0,
             tokens,
+            counted,
             whole: None,
+            curve: None,
+            is_early_stage: false,
             one_size,
             replicates: ngrams.is_some(),
         }
@@ -83,23 +97,51 @@ impl Model {
         }
     }
 
-    /// The settings that it shares with the other stages of its learning curve.
-    pub fn curve(&self) -> Fields {
+    /// The settings that do not depend on its text.
+    fn apart_from_text(&self) -> Fields {
         let mut shared = self.identity.clone();
         shared.retain(|name, _| !OF_ONE_STAGE.contains(&name.as_str()));
         shared.extend(self.whole.clone().map(|whole| ("whole".into(), whole)));
         shared
     }
 
-    /// The numbers of words that the models which are like this one have read.
-    pub fn stages(&self, models: &[Model]) -> BTreeSet<u64> {
-        models.iter().filter(|other| other.curve() == self.curve()).filter_map(|other| other.tokens).collect()
+    /// Whether the two are alike, except that one has read the other's text and more.
+    fn is_stage_with(&self, other: &Self) -> bool {
+        let Some((own, theirs)) = self.counted.as_ref().zip(other.counted.as_ref()) else { return false };
+        let is_nested = || match self.tokens.cmp(&other.tokens) {
+            Ordering::Less => is_part(&own.vocabulary, &theirs.vocabulary),
+            Ordering::Greater => is_part(&theirs.vocabulary, &own.vocabulary),
+            Ordering::Equal => false,
+        };
+        self.apart_from_text() == other.apart_from_text() && (self.whole.is_some() || is_nested())
     }
+}
 
-    /// Whether it is a stage on the way to another model. Two separate runs may just as well be two authors.
-    pub fn is_early_stage(&self, models: &[Model]) -> bool {
-        let stages = self.stages(models);
-        (stages.len() > 2 || self.whole.is_some()) && self.tokens.is_some() && self.tokens.as_ref() != stages.last()
+/// Whether, by its counts, one text is part of another: no word is more frequent in it. Different texts fail that
+/// however unequal their sizes, since each has names and topics of its own.
+fn is_part(part: &Vocabulary, whole: &Vocabulary) -> bool {
+    // A word that became `<unk>` is rarer than any that was kept.
+    let is_cut = whole.id(UNKNOWN).is_some_and(|id| whole.count(id) > 0);
+    let kept = whole.ids().filter(|&id| whole.word(id) != UNKNOWN).map(|id| whole.count(id));
+    let most_if_absent = if is_cut { kept.min().unwrap_or(0) } else { 0 };
+    let in_whole = |word: &str| whole.id(word).map_or(most_if_absent, |id| whole.count(id));
+    part.words().iter().zip(part.counts()).all(|(word, &count)| word == UNKNOWN || count <= in_whole(word))
+}
+
+/// Marks the stages of each learning curve: models of which each has read the text of the one before, and more.
+pub fn find_curves(models: &mut [Model]) {
+    let stages_with = |own: usize| -> Vec<usize> {
+        (0..models.len()).filter(|&other| other == own || models[own].is_stage_with(&models[other])).collect()
+    };
+    let all_stages: Vec<Vec<usize>> = (0..models.len()).map(stages_with).collect();
+    for (own, stages) in all_stages.iter().enumerate() {
+        // Two authors are no curve, even beside a run of both.
+        if stages.len() > 1 && stages.iter().all(|&stage| all_stages[stage] == *stages) {
+            let last = stages.iter().map(|&stage| &models[stage]).max_by_key(|model| model.tokens).expect("a stage");
+            let name = last.whole.clone().unwrap_or_else(|| last.label());
+            models[own].is_early_stage = models[own].tokens < last.tokens;
+            models[own].curve = Some(name);
+        }
     }
 }
 
@@ -110,7 +152,8 @@ pub fn describe(models: &mut [Model]) {
         for (key, value) in &model.identity {
             let is_unusual = USUAL.iter().any(|(name, usual)| name == key && usual != value)
                 || ["from_digest", "spelling"].contains(&key.as_str());
-            let is_other_kin = |kin: &Model| kin.description == model.description && kin.curve() != model.curve();
+            let is_other_kin =
+                |kin: &Model| kin.description == model.description && kin.apart_from_text() != model.apart_from_text();
             let differs = models.iter().any(|kin| is_other_kin(kin) && kin.identity.get(key) != Some(value));
             if !(is_unusual && model.identity["model"] == "hhm" || differs) {
                 continue;

@@ -1,5 +1,6 @@
 //! The runs of a report: their levels, their saved results, and the models that those belong to.
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -7,11 +8,12 @@ use serde::Serialize;
 
 use super::models::{self, Model};
 use super::paper;
+use super::results::{Entry, Results};
 use crate::archive::{Level, LevelNumber, Settings};
 use crate::error::{At, Error, Result};
 use crate::eval::{self, Evaluation, Record, Score};
-use crate::eval::{analogy::Analogy, order::WordOrder, pairs::Pairs, pos::Pos};
-use crate::eval::{sentence::Sentence, similarity::Similarity, types::Types};
+use crate::eval::{analogy::Analogy, choice::Choice, minimal_pairs::MinimalPairs, order::WordOrder, pairs::Pairs};
+use crate::eval::{pos::Pos, resonance::ResonantOrder, sentence::Sentence, similarity::Similarity, types::Types};
 use crate::run::{Layout, Run};
 
 /// A run, under the user's name for it.
@@ -44,19 +46,6 @@ impl ModelLevel {
     }
 }
 
-/// A saved result.
-#[derive(Clone)]
-pub struct Entry<T> {
-    /// The user's name for the run, or for the file if it is no part of the run.
-    pub run: String,
-    /// The level that was scored.
-    pub path: PathBuf,
-    /// That level, unless it has been removed.
-    level: Option<Level>,
-    pub model: usize,
-    pub record: Record<T>,
-}
-
 /// The main score of one saved result.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LevelScore {
@@ -77,33 +66,14 @@ pub struct LevelScore {
     pub score: Score,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Runs {
     pub runs: Vec<NamedRun>,
     pub models: Vec<Model>,
     pub left_out: Vec<String>,
-    pub pos: Vec<Entry<Pos>>,
-    pub pairs: Vec<Entry<Pairs>>,
-    pub types: Vec<Entry<Types>>,
-    pub order: Vec<Entry<WordOrder>>,
-    pub sentence: Vec<Entry<Sentence>>,
-    pub similarity: Vec<Entry<Similarity>>,
-    pub analogy: Vec<Entry<Analogy>>,
+    /// The entries of each evaluation.
+    pub results: Vec<Box<dyn Results>>,
 }
-
-/// An array of what the generic `function` makes of each evaluation's entries, which it gets after its `arguments`.
-macro_rules! each_evaluation {
-    ($function:ident($($argument:expr),*), $($runs:tt)+) => {[
-        $function($($argument,)* $($runs)+.pos),
-        $function($($argument,)* $($runs)+.pairs),
-        $function($($argument,)* $($runs)+.types),
-        $function($($argument,)* $($runs)+.order),
-        $function($($argument,)* $($runs)+.sentence),
-        $function($($argument,)* $($runs)+.similarity),
-        $function($($argument,)* $($runs)+.analogy),
-    ]};
-}
-pub(super) use each_evaluation;
 
 impl Runs {
     pub fn load(given: &[Run]) -> Result<Self> {
@@ -131,25 +101,38 @@ impl Runs {
             let mut named = NamedRun { name: short_name(folder, &folders), folder: folder.into(), levels: vec![], own };
             for level in run.levels() {
                 let highest = &run.levels()[own - 1].header.settings;
-                let model = Model::of(&level.header.settings, highest, tokens(level), &named.name);
-                let model = runs.add_model(Model { whole: whole_run(folder, &folders), ..model });
-                named.levels.push(ModelLevel { level: level.clone(), model });
+                let mut model = Model::of(&level.header.settings, highest, Some(level), &named.name);
+                model.whole = whole_run(folder, &folders);
+                named.levels.push(ModelLevel { level: level.clone(), model: runs.add_model(model) });
             }
             runs.runs.push(named);
         }
         // The largest changes are about the step from the level that was trained on, and no other.
-        runs.pairs = runs.results(&distinct, |record: &Record<Pairs>| {
+        let is_other_step = |record: &Record<Pairs>| {
             let other = record.settings.below_digest != record.result.below_digest;
             other.then_some("it compares the level with one that it was not trained on")
-        })?;
-        runs.pos = runs.results(&distinct, |_| None)?;
-        runs.types = runs.results(&distinct, |_| None)?;
-        runs.order = runs.results(&distinct, |_| None)?;
-        runs.sentence = runs.results(&distinct, |_| None)?;
-        runs.similarity = runs.results(&distinct, |_| None)?;
-        runs.analogy = runs.results(&distinct, |_| None)?;
+        };
+        runs.results = vec![
+            runs.load_results::<Pos>(&distinct, |_| None)?,
+            runs.load_results::<Pairs>(&distinct, is_other_step)?,
+            runs.load_results::<Types>(&distinct, |_| None)?,
+            runs.load_results::<WordOrder>(&distinct, |_| None)?,
+            runs.load_results::<ResonantOrder>(&distinct, |_| None)?,
+            runs.load_results::<Sentence>(&distinct, |_| None)?,
+            runs.load_results::<MinimalPairs>(&distinct, |_| None)?,
+            runs.load_results::<Similarity>(&distinct, |_| None)?,
+            runs.load_results::<Choice>(&distinct, |_| None)?,
+            runs.load_results::<Analogy>(&distinct, |_| None)?,
+        ];
         models::describe(&mut runs.models);
+        models::find_curves(&mut runs.models);
         Ok(runs)
+    }
+
+    /// The entries of the evaluation `T`.
+    pub fn entries<T: Evaluation>(&self) -> &[Entry<T>] {
+        let found = self.results.iter().find_map(|results| (&**results as &dyn Any).downcast_ref::<Vec<Entry<T>>>());
+        found.expect("each evaluation is loaded")
     }
 
     /// All the runs on their common items, with each model under the user's name for it.
@@ -164,7 +147,7 @@ impl Runs {
 
     /// The runs that the paper's findings apply to, if there are any, with the paper's names and colours.
     pub fn for_replication(&self) -> Option<Self> {
-        let applies = |model: &Model| model.replicates && !model.is_early_stage(&self.models);
+        let applies = |model: &Model| model.replicates && !model.is_early_stage;
         let kept: Vec<bool> = self.models.iter().map(applies).collect();
         if !kept.contains(&true) {
             return None;
@@ -185,35 +168,34 @@ impl Runs {
 
     /// The runs and results of the models that are `kept`, on the items that they have in common.
     fn of_models(&self, kept: &[bool]) -> Self {
-        fn narrow<T: Evaluation>(kept: &[bool], entries: &mut Vec<Entry<T>>) {
-            entries.retain(|entry| kept[entry.model]);
-            eval::keep_common_items(entries.iter_mut().map(|entry| (&mut entry.record, entry.level.as_ref())));
+        let is_kept = |run: &&NamedRun| run.levels.first().is_none_or(|level| kept[level.model]);
+        Self {
+            runs: self.runs.iter().filter(is_kept).cloned().collect(),
+            models: self.models.clone(),
+            left_out: self.left_out.clone(),
+            results: self.results.iter().map(|results| results.of_models(kept)).collect(),
         }
-        let mut runs = self.clone();
-        runs.runs.retain(|run| run.levels.first().is_none_or(|level| kept[level.model]));
-        each_evaluation!(narrow(kept), &mut runs);
-        runs
     }
 
     /// The main score of each result.
     pub fn scores(&self) -> Vec<LevelScore> {
-        fn scores<T: Evaluation>(models: &[Model], entries: &[Entry<T>]) -> Vec<LevelScore> {
-            let score = |Entry { run, model, record, .. }: &Entry<T>| {
-                Some(LevelScore {
-                    run: run.clone(),
-                    words_read: models[*model].tokens,
-                    level: record.level,
-                    evaluation: T::NAME,
-                    gold: record.gold.name.clone(),
-                    series: record.series.clone(),
-                    score: record.result.score()?,
-                })
-            };
-            let mut scores: Vec<LevelScore> = entries.iter().filter_map(score).collect();
-            scores.sort_by_key(|score| (score.gold.to_lowercase(), score.series.clone()));
-            scores
+        let mut scores = Vec::new();
+        for results in &self.results {
+            let mut summaries = results.summaries();
+            summaries.sort_by_key(|summary| (summary.gold.to_lowercase(), summary.series));
+            for summary in summaries {
+                scores.extend(summary.score.map(|score| LevelScore {
+                    run: summary.run.into(),
+                    words_read: self.models[summary.model].tokens,
+                    level: summary.level,
+                    evaluation: summary.evaluation,
+                    gold: summary.gold.into(),
+                    series: summary.series.into(),
+                    score,
+                }));
+            }
         }
-        each_evaluation!(scores(&self.models), &self).concat()
+        scores
     }
 
     /// Whether a model is part of a sweep over single n-gram sizes, which belongs in Figures 7 and 8 alone.
@@ -224,16 +206,16 @@ impl Runs {
 
     /// The first run that has levels. Those of a sweep, and the early stages of a learning curve, come last.
     pub fn main(&self) -> Option<&NamedRun> {
-        let is_minor = |model: usize| self.in_sweep(model) || self.models[model].is_early_stage(&self.models);
+        let is_minor = |model: usize| self.in_sweep(model) || self.models[model].is_early_stage;
         self.runs.iter().filter(|run| run.own > 0).min_by_key(|run| is_minor(run.levels[0].model))
     }
 
     /// The usable results of one evaluation. A copy of a run is not another seed, so each counts once.
-    fn results<T: Evaluation>(
+    fn load_results<T: Evaluation>(
         &mut self,
         given: &[&Run],
         unfit: fn(&Record<T>) -> Option<&'static str>,
-    ) -> Result<Vec<Entry<T>>> {
+    ) -> Result<Box<dyn Results>> {
         let mut entries = Vec::<Entry<T>>::new();
         for (number, run) in given.iter().enumerate() {
             for record in eval::load::<T>(run)? {
@@ -241,8 +223,8 @@ impl Runs {
                 let Entry { record, path, level, .. } = &entry;
                 let is_stale = level.as_ref().is_some_and(|level| level.memory_digest() != record.memory_digest);
                 let name = format!("{} on {} of {}", T::NAME, record.gold.name, path.display());
-                if let Some(cause) = is_stale.then_some("it is stale, as the level has changed since").or(unfit(record))
-                {
+                let cause = if is_stale { Some("it is stale, as the level has changed since") } else { unfit(record) };
+                if let Some(cause) = cause {
                     self.left_out.push(format!("{name}: {cause}"));
                     continue;
                 }
@@ -256,7 +238,7 @@ impl Runs {
                 }
             }
         }
-        Ok(entries)
+        Ok(Box::new(entries))
     }
 
     /// Finds the level and the model of a record of run `number`. A level that was removed keeps its results.
@@ -269,15 +251,14 @@ impl Runs {
         if found.is_none() && path.exists() {
             let level = Level::open(&path)?;
             let settings = &level.header.settings;
-            let model = self.add_model(Model::of(settings, settings, tokens(&level), &name));
+            let model = self.add_model(Model::of(settings, settings, Some(&level), &name));
             found = Some(ModelLevel { level, model });
             self.runs[number].levels.extend(found.clone());
         }
         let model = found.as_ref().map(|found| found.model).unwrap_or_else(|| {
             let highest = run.own_levels().last().filter(|_| is_own);
             let settings = highest.map_or(&record.settings, ModelLevel::settings);
-            let tokens = highest.and_then(|highest| tokens(&highest.level));
-            self.add_model(Model::of(&record.settings, settings, tokens, &name))
+            self.add_model(Model::of(&record.settings, settings, highest.map(|highest| &highest.level), &name))
         });
         Ok(Entry { run: name, path, level: found.map(|found| found.level), model, record })
     }
@@ -293,11 +274,6 @@ impl Runs {
         }
         number
     }
-}
-
-/// How many words a level has read, if it has counts.
-fn tokens(level: &Level) -> Option<u64> {
-    level.header.settings.counted.then(|| level.header.vocabulary.counts().iter().sum())
 }
 
 /// The run that `folder` is a snapshot in, or `folder` itself if some of `all` are snapshots in it.

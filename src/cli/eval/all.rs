@@ -25,7 +25,7 @@ pub struct Args {
     /// The corpus that exemplars are sampled from [default: the run's own]
     #[arg(long, value_name = "FILE")]
     corpus: Option<PathBuf>,
-    /// Run only these: pos, pairs, types, order, sentence, similarity, analogy
+    /// Run only these: pos, pairs, types, order, resonance, sentence, minimal-pairs, similarity, analogy
     #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
     only: Vec<Kind>,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::cells::{interval, row, score, section, table};
-use super::scoring::{Lister, Scoring, Shown, log_columns};
+use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
 use crate::cli::output::Columns;
 use crate::eval::Record;
@@ -27,9 +27,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let set = PairSet::read(&self.pairs, &self.columns.chosen)?;
-        log_columns(&set.gold);
-        let batch = self.scoring.open::<MinimalPairs>(&[&self.pairs])?;
-        self.scoring.give_out(batch.score_trained(&set.gold, |level| minimal_pairs::evaluate(level, &set)))
+        self.scoring.run(&[&self.pairs], &set.gold, |level| minimal_pairs::evaluate(level, &set))
     }
 }
 

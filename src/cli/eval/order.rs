@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use super::cells::{estimate, interval, optional, row, score, section, table};
 use super::exemplars::{self, Model};
-use super::scoring::{Lister, Scoring, Shown, log_columns};
+use super::scoring::{Lister, Scoring, Shown};
 use crate::cli::output::{self, Columns};
 use crate::eval::Record;
 use crate::eval::exemplar::{Options, Sentences};
 use crate::eval::order::{self, Estimates, WordOrder};
-use crate::eval::resonance::{self, ResonantOrder};
+use crate::eval::resonance;
 use crate::table::Cell;
 use crate::{Error, Result};
 
@@ -75,10 +75,8 @@ impl Args {
                 (source.draw_tests(self.draw, self.length, seed)?, self.model.input()?)
             }
         };
-        log_columns(&tests.gold);
         let options = resonance::Options { exhaustive, beam };
-        let batch = self.scoring.open::<ResonantOrder>(&[input])?;
-        self.scoring.give_out(batch.score_trained(&tests.gold, |level| resonance::evaluate(level, &tests, options)))
+        self.scoring.run(&[input], &tests.gold, |level| resonance::evaluate(level, &tests, options))
     }
 
     fn by_exemplar(self) -> Result<()> {

@@ -8,9 +8,9 @@ use super::scoring::{Lister, Scoring, Shown, log_columns};
 use crate::Result;
 use crate::archive::Level;
 use crate::cli::output::Columns;
-use crate::eval::Record;
 use crate::eval::pairs::{self, Direction, Match, Pair, Pairs, Tally};
 use crate::eval::tagging::Tagging;
+use crate::eval::{Record, Subject};
 use crate::table::Cell;
 
 /// How many pairs of each direction are printed. The JSON and the CSV have all.
@@ -49,11 +49,10 @@ impl Args {
         let gold = pairs::gold(tagging.as_ref());
         log_columns(&gold);
         let options = pairs::Options { count: self.count, min_count: self.min_count };
-        let batch = self.scoring.open::<Pairs>(self.tags.as_deref().as_slice())?;
+        let (batch, list) = self.scoring.open::<Pairs>(self.tags.as_deref().as_slice())?;
         let below = self.below.as_ref().map(Level::open).transpose()?;
-        self.scoring.give_out(batch.score_steps(&gold, below.as_ref(), |level, below| {
-            pairs::evaluate(level, below, tagging.as_ref(), options)
-        }))
+        let evaluate = |level: &Subject, below: &Subject| pairs::evaluate(level, below, tagging.as_ref(), options);
+        self.scoring.give_out(batch.score_steps(&gold, below.as_ref(), evaluate), list)
     }
 }
 

@@ -7,8 +7,7 @@ use serde_json::json;
 
 use super::cells::{probability, row, section};
 use crate::Result;
-use crate::atomic;
-use crate::atomic::Destination;
+use crate::atomic::{self, Destination};
 use crate::cli::output;
 use crate::error::At;
 use crate::eval::{Batch, Evaluation, Gold, Over, Record, Subject, between_levels};
@@ -16,6 +15,9 @@ use crate::table::{Cell, Dialect};
 
 /// Takes one row of the per-item CSV.
 pub type Lister<'a> = &'a mut dyn FnMut(&[Cell]) -> io::Result<()>;
+
+/// Where the per-item CSV goes, and in which form.
+type ItemList = (Destination, Dialect);
 
 /// How an evaluation's results look.
 pub trait Shown: Evaluation {
@@ -52,9 +54,6 @@ pub struct Scoring {
     /// The headings of the user's own columns, which follow the others in the list of items.
     #[arg(skip)]
     pub carried: Vec<String>,
-    /// Where the list of items goes, once that has been checked.
-    #[arg(skip)]
-    destination: std::cell::OnceCell<Destination>,
 }
 
 impl Scoring {
@@ -75,17 +74,18 @@ impl Scoring {
         output::distinct(own.chain(self.carried.iter().map(String::as_str))).split_off(1)
     }
 
-    /// Opens the levels, once it is clear that the results can be written. The command also reads `inputs`.
-    pub fn open<T: Shown>(&self, inputs: &[&Path]) -> Result<Batch> {
+    /// Opens the levels, once it is clear that the list of items can be written, and gives where that goes. The command
+    /// also reads `inputs`.
+    pub fn open<T: Shown>(&self, inputs: &[&Path]) -> Result<(Batch, Option<ItemList>)> {
+        let mut list = None;
         if let Some((path, dialect)) = self.list() {
             let mut heading = Vec::new();
             dialect.write_row(&mut heading, self.headings::<T>().iter().map(|name| Cell::Text(name))).at(path)?;
             let earlier = || !path.is_file() || atomic::is_marked(path, &String::from_utf8_lossy(&heading));
             let refusal = "this file is not an earlier list of this evaluation; remove it, or give another name";
-            let checked = atomic::check_output(path, inputs.iter().copied(), earlier, refusal)?;
-            self.destination.get_or_init(|| checked);
+            list = Some((atomic::check_output(path, inputs.iter().copied(), earlier, refusal)?, dialect));
         }
-        Batch::open(&self.paths)
+        Ok((Batch::open(&self.paths)?, list))
     }
 
     /// Evaluates every level, and gives out the results.
@@ -96,11 +96,16 @@ impl Scoring {
         evaluate: impl FnMut(&Subject) -> Result<T>,
     ) -> Result<()> {
         log_columns(gold);
-        self.give_out(self.open::<T>(inputs)?.score(gold, evaluate))
+        let (batch, list) = self.open::<T>(inputs)?;
+        self.give_out(batch.score(gold, evaluate), list)
     }
 
     /// Saves each result as it comes, and then lists and prints them all.
-    pub fn give_out<T: Shown>(&self, results: impl Iterator<Item = Result<Record<T>>>) -> Result<()> {
+    pub fn give_out<T: Shown>(
+        &self,
+        results: impl Iterator<Item = Result<Record<T>>>,
+        list: Option<ItemList>,
+    ) -> Result<()> {
         let mut records = Vec::new();
         for record in results {
             let record = record?;
@@ -109,8 +114,7 @@ impl Scoring {
             }
             records.push(record);
         }
-        if let Some((path, dialect)) = self.list() {
-            let destination = self.destination.get().cloned().unwrap_or(path.into());
+        if let Some((destination, dialect)) = list {
             write_items(destination, dialect, &self.headings::<T>(), &records)?;
         }
         if self.json {

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::eval::{Comparison, Evaluation, between_levels};
 use crate::report::content::{Axis, Figure, Marks, Panel, Table, Values, cells};
-use crate::report::curve::Group;
+use crate::report::curve::{Group, each_curve};
 use crate::report::draw;
 use crate::report::finding::Significance;
 
@@ -21,7 +21,7 @@ pub fn over_levels(measure: &'static str, panels: Vec<Panel>) -> Values {
 /// The evaluation's own tests between neighbouring levels, seed by seed.
 pub fn tests<T: Evaluation>(groups: &[Group<T>]) -> Table {
     let mut rows = Vec::new();
-    for (group, curve) in groups.iter().flat_map(|group| group.curves.iter().map(move |curve| (group, curve))) {
+    for (group, curve) in each_curve(groups) {
         let mut records: Vec<_> = curve.records().collect();
         records.sort_by_key(|record| record.settings.seed);
         for levels in records.chunk_by(|a, b| a.settings.seed == b.settings.seed) {

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use crate::algebra::{Matrix, random, vector};
 use crate::archive::Level;
 use crate::corpus::WordId;
+use crate::eval::pos::Pos;
 use crate::report::content::{Figure, Section};
 use crate::report::draw::{self, Place};
 use crate::report::runs::{NamedRun, Runs};
@@ -53,7 +54,7 @@ pub fn section(runs: &Runs, list: Option<&WordList>) -> Result<Section> {
 
 /// The commonest words, grouped by their tags if the run was scored on any.
 fn commonest<'a>(level: &Level, run: &NamedRun, runs: &'a Runs) -> Chosen<'a> {
-    let tagged = runs.pos.iter().filter(|entry| entry.model == run.levels[0].model);
+    let tagged = runs.entries::<Pos>().iter().filter(|entry| entry.model == run.levels[0].model);
     // The coarsest tags make the clearest colours.
     let tagged = tagged.map(|entry| &entry.record).min_by_key(|record| record.result.tags.len());
     let items = tagged.iter().flat_map(|record| &record.result.items);

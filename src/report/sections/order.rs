@@ -7,12 +7,13 @@ use crate::Result;
 use crate::eval::exemplar::{Exemplars, Setup};
 use crate::eval::order::WordOrder;
 use crate::report::content::{Axis, Marks, Panel, Section, Table, Value, Values, cells};
-use crate::report::curve::{Curve, Group, Measure};
+use crate::report::curve::{Curve, Group, Measure, each_curve};
 use crate::report::finding::Expect::{Higher, Lower};
 use crate::report::finding::Finding;
 use crate::report::numbers::thousands;
 use crate::report::paper;
-use crate::report::runs::{Entry, Runs};
+use crate::report::results::Entry;
+use crate::report::runs::Runs;
 
 const ACCURACY: Measure<WordOrder> =
     Measure { name: "accuracy", value: |order| Value::new(order.accuracy, order.interval) };
@@ -42,7 +43,7 @@ fn caption(group: &Group<WordOrder>, samples_in_paper: usize) -> String {
 }
 
 pub fn by_level(runs: &Runs) -> Result<Section> {
-    let groups = Group::by_level(runs, &runs.order);
+    let groups = Group::by_level(runs);
     let chart = |group: &Group<WordOrder>| {
         let panels =
             vec![Panel::ours(ACCURACY.series(&group.curves)), Panel::paper(paper::models(0, |model| model.order))];
@@ -68,7 +69,7 @@ pub fn by_level(runs: &Runs) -> Result<Section> {
 
 pub fn measures(groups: &[Group<WordOrder>]) -> Table {
     let mut rows = Vec::new();
-    for (group, curve) in groups.iter().flat_map(|group| group.curves.iter().map(move |curve| (group, curve))) {
+    for (group, curve) in each_curve(groups) {
         rows.extend(curve.records().map(|record| {
             let WordOrder { accuracy, over_samples: scores, beam_searched, .. } = record.result;
             let error = scores.accuracy.standard_error.map(|error| format!(" ± {error:.3}")).unwrap_or_default();
@@ -149,13 +150,13 @@ fn by_size(
 /// The results of one-size models that differ only in size, as a curve over sizes for each level.
 fn sweeps(runs: &Runs) -> Vec<Group<'_, WordOrder>> {
     let mut groups = BTreeMap::new();
-    for entry in runs.order.iter().filter(|entry| entry.record.level.0 > 0) {
+    for entry in runs.entries::<WordOrder>().iter().filter(|entry| entry.record.level.0 > 0) {
         let record = &entry.record;
         let model = &runs.models[entry.model];
         let Some(size) = model.one_size else { continue };
         let mut family = model.identity.clone();
         family.retain(|name, _| name != "min_n" && name != "max_n");
-        let group = groups.entry((&record.series, family)).or_insert_with(|| Group::new(runs, &runs.order, entry));
+        let group = groups.entry((&record.series, family)).or_insert_with(|| Group::new(runs, entry));
         Curve::of_level(&mut group.curves, record.level.0.into()).add(size, record);
     }
     let mut groups: Vec<Group<WordOrder>> = groups.into_values().collect();
@@ -164,7 +165,7 @@ fn sweeps(runs: &Runs) -> Vec<Group<'_, WordOrder>> {
         let first = group.first();
         let sizes: Vec<u64> = group.curves.iter().flat_map(|curve| curve.points.keys().copied()).collect();
         // Random vectors know no n-grams, so the level 0 of any HHM serves every size.
-        for Entry { record, .. } in &runs.order {
+        for Entry { record, .. } in runs.entries::<WordOrder>() {
             if record.series == first.series && record.level.0 == 0 && record.settings.dim == first.settings.dim {
                 let random = Curve::of_level(&mut group.curves, 0);
                 for &size in &sizes {

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::eval::pairs::{Direction, Match, Pairs};
 use crate::eval::stats::wilson;
 use crate::report::content::{Axis, Figure, Marks, Panel, Section, Series, Table, Value, Values, cells};
-use crate::report::curve::{Curve, Group, check_each};
+use crate::report::curve::{Curve, Group, check_level, each_curve};
 use crate::report::finding::{Difference, Expect, Finding, Significance};
 use crate::report::numbers::thousands;
 use crate::report::paper;
@@ -31,12 +31,10 @@ fn direction(pairs: &Pairs, way: u64) -> &Direction {
 }
 
 pub fn section(runs: &Runs) -> Result<Section> {
-    let groups = Group::by_level(runs, &runs.pairs);
+    let groups = Group::by_level(runs);
     let mut figures = Vec::new();
-    for group in &groups {
-        for curve in &group.curves {
-            figures.extend(chart(&format!("{}, {}", curve.name, group.name), curve)?);
-        }
+    for (group, curve) in each_curve(&groups) {
+        figures.extend(chart(&format!("{}, {}", curve.name, group.name), curve)?);
     }
     let finding = |claim, level, way, expect| {
         let against_chance = |pairs: &Pairs| {
@@ -45,10 +43,7 @@ pub fn section(runs: &Runs) -> Result<Section> {
             let test = Significance::of_pairs(exact.p, pairs.len(), exact.chance);
             Some(Difference { this: exact.share, that: exact.chance, tests: vec![test] })
         };
-        let checks = check_each(&groups, expect, |curve| {
-            Difference::pool(curve.at(level).iter().filter_map(|record| against_chance(&record.result)).collect())
-        });
-        Finding::new(3, claim, checks)
+        Finding::new(3, claim, check_level(&groups, level, expect, against_chance))
     };
     use Expect::{Higher, Lower};
     Ok(Section {

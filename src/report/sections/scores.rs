@@ -1,89 +1,87 @@
 //! What the runs scored: each evaluation's main score by level, and along each learning curve.
 
-use super::chart::{figure, over_levels, tests};
+use super::chart::{figure, tests};
 use super::{order, pairs, sentence, syntax};
 use crate::Result;
-use crate::eval::sentence::Sentence;
-use crate::eval::{Evaluation, Score};
-use crate::report::content::{Axis, Figure, Marks, Panel, Section, Series, Value, Values};
-use crate::report::curve::{Curve, Group};
+use crate::eval::{Evaluation, analogy::Analogy, choice::Choice, minimal_pairs::MinimalPairs, order::WordOrder};
+use crate::eval::{pairs::Pairs, pos::Pos, resonance::ResonantOrder, sentence::Sentence};
+use crate::eval::{similarity::Similarity, types::Types};
+use crate::report::content::{Axis, Figure, Marks, Panel, Section, Series, Table, Value, Values};
+use crate::report::curve::{Curve, Group, each_curve};
 use crate::report::numbers::thousands;
-use crate::report::runs::{Entry, Runs};
+use crate::report::runs::Runs;
 
 pub fn sections(runs: &Runs) -> Result<Vec<Section>> {
+    let section = |id, title, about| Section { id, title, about, ..Section::default() };
+    let changes = Group::by_level(runs);
     Ok(vec![
-        benchmarks(runs)?,
-        parts_of_speech(runs)?,
-        types(runs)?,
-        word_order(runs)?,
+        section("benchmarks", "Similarity and analogy", ABOUT_BENCHMARKS)
+            .with_scores::<Similarity>(runs, "pairs", |_| String::new())?
+            .with_scores::<Analogy>(runs, "questions", |_| String::new())?,
+        section("choice", "Multiple choice", "How often is the right option the one that is nearest to the cue?")
+            .with_scores::<Choice>(runs, "questions", |choice| format!("Guessing would score {:.3}.", choice.chance))?,
+        section("parts-of-speech", "Parts of speech", syntax::ABOUT_TAGS)
+            .with_details([syntax::yardsticks(&Group::by_level(runs))])
+            .with_scores::<Pos>(runs, "words", |pos| {
+                format!("Always answering the commonest tag would score {:.3}.", pos.commonest_share)
+            })?,
+        section("types", "Syntactic types", ABOUT_TYPES).with_scores::<Types>(runs, "words", |_| String::new())?,
+        section("word-order", "Word order", order::ABOUT)
+            .with_details([order::measures(&Group::by_level(runs))])
+            .with_scores::<WordOrder>(runs, "sentences", |order| order::describe(&order.options, &order.exemplars))?,
+        section("resonance", "Word order by resonance", "How often has a sentence the best score of all its orders?")
+            .with_scores::<ResonantOrder>(runs, "sentences", |_| String::new())?,
         sentences(runs)?,
-        changes(runs)?,
+        section("minimal-pairs", "Minimal pairs", "How often has the grammatical sentence of a pair the higher score?")
+            .with_scores::<MinimalPairs>(runs, "pairs", |_| "Guessing would score 0.5.".into())?,
+        section("changes", "Changes between levels", ABOUT_CHANGES)
+            .with_details(each_curve(&changes).map(|(group, curve)| pairs::largest(&group.name, curve)))
+            .with_scores::<Pairs>(runs, "rising pairs", |_| "Their words match if they have the same tags.".into())?,
     ])
 }
 
-fn benchmarks(runs: &Runs) -> Result<Section> {
-    let mut figures = charts(runs, &runs.similarity, "pairs", |_| String::new())?;
-    figures.extend(charts(runs, &runs.analogy, "questions", |_| String::new())?);
-    let mut between = tests(&Group::by_level(runs, &runs.similarity));
-    between.rows.extend(tests(&Group::by_level(runs, &runs.analogy)).rows);
-    Ok(Section {
-        id: "benchmarks",
-        title: "Similarity and analogy",
-        about: "How well do cosines follow human ratings of word pairs, and how many analogies do the vectors complete?",
-        figures,
-        details: vec![between],
-        ..Section::default()
-    })
+const ABOUT_BENCHMARKS: &str =
+    "How well do cosines follow human ratings of word pairs, and how many analogies do the vectors complete?";
+const ABOUT_TYPES: &str = "How well do the cosines between words follow the likeness of their types in Combinatory \
+    Categorial Grammar? Runs with different vocabularies share a chart only if one command scored them together.";
+const ABOUT_CHANGES: &str = "The pairs of frequent words whose cosine rises or falls most from the level below.";
+
+impl Section {
+    fn with_details(mut self, tables: impl IntoIterator<Item = Table>) -> Self {
+        self.details.extend(tables);
+        self
+    }
+
+    /// Adds the main score of `T`: for each series, a chart for each learning curve and one over levels; and then the
+    /// tests between levels. The score is of `items`, and `about` adds to the captions.
+    fn with_scores<T: Evaluation>(mut self, runs: &Runs, items: &str, about: fn(&T) -> String) -> Result<Self> {
+        let learning = Group::by_words_read(runs);
+        let groups = Group::<T>::by_level(runs);
+        for group in &groups {
+            for curve in learning.iter().filter(|curve| curve.first().series == group.first().series) {
+                self.figures.extend(chart(curve, Axis::WORDS_READ, items, about)?);
+            }
+            self.figures.extend(chart(group, Axis::LEVELS, items, about)?);
+        }
+        let tests = tests(&groups);
+        match self.details.iter_mut().find(|table| table.title == tests.title) {
+            Some(earlier) => earlier.rows.extend(tests.rows),
+            None => self.details.push(tests),
+        }
+        Ok(self)
+    }
 }
 
-fn parts_of_speech(runs: &Runs) -> Result<Section> {
-    let groups = Group::by_level(runs, &runs.pos);
-    Ok(Section {
-        id: "parts-of-speech",
-        title: "Parts of speech",
-        about: syntax::ABOUT_TAGS,
-        figures: charts(runs, &runs.pos, "words", |pos| {
-            format!("Always answering the commonest tag would score {:.3}.", pos.commonest_share)
-        })?,
-        details: vec![syntax::yardsticks(&groups), tests(&groups)],
-        ..Section::default()
-    })
-}
-
-fn types(runs: &Runs) -> Result<Section> {
-    Ok(Section {
-        id: "types",
-        title: "Syntactic types",
-        about: "How well do the cosines between words follow the likeness of their types in Combinatory Categorial \
-                Grammar? Runs with different vocabularies share a chart only if one command scored them together.",
-        figures: charts(runs, &runs.types, "words", |_| String::new())?,
-        ..Section::default()
-    })
-}
-
-fn word_order(runs: &Runs) -> Result<Section> {
-    let groups = Group::by_level(runs, &runs.order);
-    Ok(Section {
-        id: "word-order",
-        title: "Word order",
-        about: order::ABOUT,
-        figures: charts(runs, &runs.order, "sentences", |result| order::describe(&result.options, &result.exemplars))?,
-        details: vec![order::measures(&groups), tests(&groups)],
-        ..Section::default()
-    })
-}
-
+/// Each sentence has a score of its own, so the charts over levels are not those of the other evaluations.
 fn sentences(runs: &Runs) -> Result<Section> {
     let mut figures = Vec::new();
-    for group in Group::by_words_read(runs, &runs.sentence) {
+    for group in Group::by_words_read(runs) {
         let about = |result: &Sentence| format!("It is \"{}\".", result.items[0].sentence);
         figures.extend(chart(&group, Axis::WORDS_READ, "sentence", about)?);
     }
-    let groups = Group::by_level(runs, &runs.sentence);
-    for group in &groups {
-        for curve in &group.curves {
-            figures.push(sentence::chart(&group.name, curve, false)?);
-        }
+    let groups = Group::by_level(runs);
+    for (group, curve) in each_curve(&groups) {
+        figures.push(sentence::chart(&group.name, curve, false)?);
     }
     Ok(Section {
         id: "sentences",
@@ -93,40 +91,6 @@ fn sentences(runs: &Runs) -> Result<Section> {
         details: vec![tests(&groups)],
         ..Section::default()
     })
-}
-
-fn changes(runs: &Runs) -> Result<Section> {
-    let mut details = Vec::new();
-    for group in Group::by_level(runs, &runs.pairs) {
-        details.extend(group.curves.iter().map(|curve| pairs::largest(&group.name, curve)));
-    }
-    Ok(Section {
-        id: "changes",
-        title: "Changes between levels",
-        about: "The pairs of frequent words whose cosine rises or falls most from the level below.",
-        figures: charts(runs, &runs.pairs, "rising pairs", |_| "Their words match if they have the same tags.".into())?,
-        details,
-        ..Section::default()
-    })
-}
-
-/// For each series, a chart for each learning curve and then one over levels. The score is of `items`, and `about`
-/// adds to the caption.
-fn charts<T: Evaluation>(
-    runs: &Runs,
-    entries: &[Entry<T>],
-    items: &str,
-    about: fn(&T) -> String,
-) -> Result<Vec<Figure>> {
-    let learning = Group::by_words_read(runs, entries);
-    let mut figures = Vec::new();
-    for group in Group::by_level(runs, entries) {
-        for curve in learning.iter().filter(|curve| curve.first().series == group.first().series) {
-            figures.extend(chart(curve, Axis::WORDS_READ, items, about)?);
-        }
-        figures.extend(chart(&group, Axis::LEVELS, items, about)?);
-    }
-    Ok(figures)
 }
 
 /// There is none for results without a score, or for a single result, which the overview has.
@@ -149,10 +113,6 @@ fn chart<T: Evaluation>(group: &Group<T>, axis: Axis, items: &str, about: fn(&T)
     if panel.series.iter().flat_map(|series| series.values.values()).any(|value| value.interval.is_some()) {
         caption += " Bars are 95% intervals, over seeds if there are several.";
     }
-    let values = Values { axis, ..over_levels(measure(score), vec![panel]) };
-    figure(&group.name, caption.trim_end(), Marks::Lines, values).map(Some)
-}
-
-fn measure(score: Score) -> &'static str {
-    if score.measure == "spearman" { "Spearman's correlation" } else { score.measure }
+    let measure = if score.measure == "spearman" { "Spearman's correlation" } else { score.measure };
+    figure(&group.name, caption.trim_end(), Marks::Lines, Values { axis, measure, panels: vec![panel] }).map(Some)
 }

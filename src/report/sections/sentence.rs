@@ -7,7 +7,7 @@ use crate::eval::Over;
 use crate::eval::sentence::{CHOMSKY, Item, Sentence};
 use crate::eval::stats::Estimate;
 use crate::report::content::{Figure, Marks, Panel, Section, Series};
-use crate::report::curve::{Curve, Group, check_each};
+use crate::report::curve::{Curve, Group, check_level, each_curve};
 use crate::report::finding::{Difference, Expect, Finding, Significance};
 use crate::report::paper;
 use crate::report::runs::Runs;
@@ -38,14 +38,11 @@ fn against_mean(result: &Sentence) -> Option<Difference> {
 }
 
 pub fn section(runs: &Runs) -> Result<Section> {
-    let groups = Group::by_level(runs, &runs.sentence);
+    let groups = Group::by_level(runs);
     let finding = |claim, level, expect, difference: fn(&Sentence) -> Option<Difference>| {
-        let checks = check_each(&groups, expect, |curve| {
-            Difference::pool(curve.at(level).iter().filter_map(|record| difference(&record.result)).collect())
-        });
-        Finding::new(9, claim, checks)
+        Finding::new(9, claim, check_level(&groups, level, expect, difference))
     };
-    let charts = groups.iter().flat_map(|group| group.curves.iter().map(|curve| chart(&group.name, curve, true)));
+    let charts = each_curve(&groups).map(|(group, curve)| chart(&group.name, curve, true));
     use Expect::{Higher, Lower};
     Ok(Section {
         id: "figure-9",

@@ -1,10 +1,11 @@
 //! What the page was made from: the runs, the evaluations' settings, and the items that those left out.
 
-use crate::eval::{Evaluation, Omission};
+use crate::eval::Omission;
 use crate::report::content::{Section, Table, cells};
 use crate::report::models::{Fields, fields};
 use crate::report::numbers::thousands;
-use crate::report::runs::{Entry, Runs, each_evaluation};
+use crate::report::results::Summary;
+use crate::report::runs::Runs;
 
 pub fn section(runs: &Runs) -> Section {
     let mut trained = Vec::new();
@@ -19,7 +20,7 @@ pub fn section(runs: &Runs) -> Section {
             digests.push(cells![level.path().display(), level.memory_digest()]);
         }
     }
-    let evaluations = each_evaluation!(evaluated(), &runs);
+    let evaluations = runs.results.iter().flat_map(|results| evaluated(results.summaries())).collect();
     let table = |title: &str, heading, rows| Table { title: title.into(), heading, rows };
     Section {
         id: "settings",
@@ -28,11 +29,7 @@ pub fn section(runs: &Runs) -> Section {
                 When other models are given too, those with one size of n-gram appear in Figures 7 and 8 alone.",
         details: vec![
             table("Runs", &["Folder", "Settings"], trained),
-            table(
-                "Evaluations",
-                &["Evaluation", "Data", "Series", "Results", "Settings", "Left out"],
-                evaluations.concat(),
-            ),
+            table("Evaluations", &["Evaluation", "Data", "Series", "Results", "Settings", "Left out"], evaluations),
             table("Digests of the memory vectors", &["Level", "Digest"], digests),
         ],
         ..Section::default()
@@ -48,16 +45,23 @@ fn list(settings: &Fields) -> String {
 }
 
 /// A row for the results of each series that left out the same items.
-fn evaluated<T: Evaluation>(entries: &[Entry<T>]) -> Vec<Vec<String>> {
-    let omitted = |entry: &Entry<T>| {
+fn evaluated(mut summaries: Vec<Summary>) -> Vec<Vec<String>> {
+    let omitted = |summary: &Summary| {
         let reason = |Omission { reason, count, .. }: &Omission| format!("{}: {reason}", thousands(count));
-        entry.record.result.left_out().0.iter().map(reason).collect::<Vec<_>>().join("; ")
+        summary.left_out.0.iter().map(reason).collect::<Vec<_>>().join("; ")
     };
-    let mut keyed: Vec<_> = entries.iter().map(|entry| ((&entry.record.series, omitted(entry)), entry)).collect();
-    keyed.sort_by(|a, b| a.0.cmp(&b.0));
-    let rows = keyed.chunk_by(|a, b| a.0 == b.0).map(|alike| {
-        let ((series, omitted), Entry { record, .. }) = &alike[0];
-        cells![T::NAME, record.gold.name, series, alike.len(), list(&fields(&record.result.options())), omitted]
-    });
-    rows.collect()
+    summaries.sort_by_key(|summary| (summary.series, omitted(summary)));
+    let mut rows = Vec::new();
+    for alike in summaries.chunk_by(|a, b| a.series == b.series && omitted(a) == omitted(b)) {
+        let first = &alike[0];
+        rows.push(cells![
+            first.evaluation,
+            first.gold,
+            first.series,
+            alike.len(),
+            list(&first.options),
+            omitted(first)
+        ]);
+    }
+    rows
 }

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::eval::pos::Pos;
 use crate::eval::types::Types;
 use crate::report::content::{Marks, Panel, Section, Table, Value, cells};
-use crate::report::curve::{Group, Measure};
+use crate::report::curve::{Group, Measure, each_curve};
 use crate::report::finding::Expect::{Higher, Lower};
 use crate::report::finding::Finding;
 use crate::report::numbers::thousands;
@@ -20,14 +20,12 @@ pub const ABOUT_TAGS: &str = "Each word takes the part of speech whose prototype
 
 pub fn yardsticks(groups: &[Group<Pos>]) -> Table {
     let mut rows = Vec::new();
-    for group in groups {
-        for curve in &group.curves {
-            for record in curve.records() {
-                let Pos { accuracy, leave_one_out, commonest_share, .. } = record.result;
-                let mut row = cells![group.name, curve.name, record.settings.seed, record.level];
-                row.extend([accuracy, leave_one_out, commonest_share].map(|share| format!("{share:.3}")));
-                rows.push(row);
-            }
+    for (group, curve) in each_curve(groups) {
+        for record in curve.records() {
+            let Pos { accuracy, leave_one_out, commonest_share, .. } = record.result;
+            let mut row = cells![group.name, curve.name, record.settings.seed, record.level];
+            row.extend([accuracy, leave_one_out, commonest_share].map(|share| format!("{share:.3}")));
+            rows.push(row);
         }
     }
     let heading = &["Data", "Run", "Seed", "Level", "Accuracy", "Leave-one-out", "Share of the commonest tag"];
@@ -35,7 +33,7 @@ pub fn yardsticks(groups: &[Group<Pos>]) -> Table {
 }
 
 pub fn parts_of_speech(runs: &Runs) -> Result<Section> {
-    let groups = Group::by_level(runs, &runs.pos);
+    let groups = Group::<Pos>::by_level(runs);
     let mut figures = Vec::new();
     for group in &groups {
         let first = &group.first().result;
@@ -75,7 +73,7 @@ pub fn parts_of_speech(runs: &Runs) -> Result<Section> {
 }
 
 pub fn types(runs: &Runs) -> Result<Section> {
-    let groups = Group::by_level(runs, &runs.types);
+    let groups = Group::by_level(runs);
     let chart = |group: &Group<Types>| {
         let Types { words, types, .. } = group.first().result;
         let about = format!(

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use crate::eval::sentences;
 use crate::support::{Scratch, assert_mentions, project, succeed};
 
 /// BEAGLE after 30, 90 and 270 sentences, each scored apart on pairs of which the first run lacks some.
@@ -45,6 +46,66 @@ fn a_learning_curve_is_drawn_on_the_items_that_all_its_runs_have() {
     assert_mentions(&read(&scratch, "report-figures/benchmarks-1.svg"), &["words read", "1.08k", "Level 1"]);
     assert_mentions(&read(&scratch, "report-figures/benchmarks-2.svg"), &["infant", "child", "adult"]);
     assert_mentions(&read(&scratch, "report.html"), &["pairs that all these runs have", "Report on adult"]);
+}
+
+#[test]
+fn only_runs_that_have_read_each_others_text_make_a_curve() {
+    let scratch = Scratch::new();
+    let austen = sentences("austen", 30) + "emma sees the king\n";
+    let dickens = sentences("dickens", 200) + "pip sees the king\n";
+    scratch.write("pairs.txt", "dog cat 3\ndog sees 1\nthe a 4\nold green 2\n");
+    let both = format!("{austen}{dickens}");
+    for (run, text, options) in [
+        ("austen", &austen, ""),
+        ("dickens", &dickens, ""),
+        ("both", &both, ""),
+        ("cut", &both, "--min-count 2"),
+        ("grown", &dickens, "--continue austen"),
+    ] {
+        scratch.write("text.txt", text);
+        scratch.run(&format!("train text.txt --sentences lines -o {run} --model ri --dim 64 {options}"));
+        scratch.run(&format!("eval similarity {run} --pairs pairs.txt --save"));
+    }
+    for (runs, is_curve) in [
+        ("austen dickens", false),
+        ("austen dickens both", false),
+        ("austen both", true),
+        ("austen cut", true),
+        ("austen grown", true),
+    ] {
+        scratch.run(&format!("report {runs}"));
+        assert_eq!(read(&scratch, "report.html").contains("words read"), is_curve, "{runs}");
+    }
+}
+
+#[test]
+fn what_rests_on_scores_or_choices_is_in_the_suite_and_the_report() {
+    let scratch = Scratch::new();
+    scratch.write("text.txt", sentences("corpus", 200));
+    scratch.write("gold/blimp/order.csv", "good,bad\nthe old dog sees,old the sees dog\na cat sees a king,cat a a\n");
+    scratch.write("gold/kelly-ordering-sentences.txt", "the old dog sees\na cat likes the king\n");
+    scratch.write("choice.csv", "cue,option1,option2,answer\ndog,cat,sees,cat\nold,the,green,green\n");
+    scratch.run("train text.txt --sentences lines -o run --levels 2 --dim 256 --max-n 3");
+    let suite = scratch.json("eval all run --gold gold --only resonance,minimal-pairs");
+    let alone = scratch.json("eval minimal-pairs run/level-1.h5 --pairs gold/blimp");
+    assert_eq!(suite["results"][1]["score"]["value"], alone["accuracy"]);
+    scratch.run("eval choice run --questions choice.csv --save");
+
+    let report = scratch.json("report run");
+    let name = |score: &Value| format!("{} {}", score["evaluation"].as_str().unwrap(), score["level"]);
+    let names: Vec<String> = report["scores"].as_array().unwrap().iter().map(name).collect();
+    assert_eq!(
+        names.join(", "),
+        "resonance 1, resonance 2, minimal-pairs 1, minimal-pairs 2, choice 0, choice 1, choice 2"
+    );
+    for (figure, gold) in [("resonance", "kelly-ordering"), ("minimal-pairs", "blimp"), ("choice", "choice.csv")] {
+        assert_mentions(&read(&scratch, &format!("report-figures/{figure}.svg")), &[gold, "Level 2"]);
+    }
+
+    scratch.run("train text.txt --sentences lines -o context --model ri --dim 64");
+    let suite = scratch.json("eval all context --gold gold --only minimal-pairs");
+    assert_eq!(suite["results"], json!([]));
+    assert_mentions(&suite["skipped"].to_string(), &["minimal-pairs on blimp", "only context"]);
 }
 
 #[test]
