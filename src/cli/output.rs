@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::atomic::{self, Destination};
 use crate::error::{At, Result};
-use crate::table::{Cell, Column, Dialect};
+use crate::table::{Account, Cell, Column, Dialect};
 
 /// Writes to buffered standard output through `fill`.
 pub fn stream(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -108,6 +108,18 @@ fn to_json(cell: Cell) -> Value {
         Cell::Number(value) => value.into(),
         Cell::Single(value) => value.into(),
         Cell::Empty => Value::Null,
+    }
+}
+
+/// A cell for a number that may be missing.
+pub fn optional(value: Option<f64>) -> Cell<'static> {
+    value.map_or(Cell::Empty, Cell::Number)
+}
+
+/// Says which columns of a table were used and which lines were passed over, if the input was a table.
+pub fn log_columns(account: &Option<Account>) {
+    if let Some(account) = account {
+        eprintln!("{account}");
     }
 }
 

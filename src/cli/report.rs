@@ -44,10 +44,8 @@ impl Command {
     pub fn run(self) -> Result<()> {
         let Self::Report(Args { runs, output: page, figures, words, columns, form }) = self;
         let words = words.map(|path| WordList::read(&path, &columns.chosen)).transpose()?;
-        let account = words.as_ref().and_then(|words| words.account.as_ref());
-        if let Some(account) = account {
-            eprintln!("{account}");
-        }
+        let account = words.as_ref().and_then(|words| words.account.clone());
+        output::log_columns(&account);
         let runs: Vec<Run> = runs.iter().map(Run::open).collect::<Result<_>>()?;
         let report = Report::new(&runs, words.as_ref())?;
         for result in &report.left_out {

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::comparison::shared_items;
-use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
+use super::{Evaluation, Gold, LeftOut, Score, Subject, Test, stats};
 use crate::Result;
 use crate::archive::Level;
 use crate::corpus::WordId;
-use crate::query::{Probe, nearest};
+use crate::query::{Probe, analogy, nearest};
 use crate::table::{Column, Table};
 
 const COLUMNS: [Column; 5] = [
@@ -154,9 +153,7 @@ impl Evaluation for Analogy {
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
-        let both = shared_items(&self.items, &lower.items, |item| &item.words);
-        let scores = both.iter().map(|(upper, lower)| (upper.correct.into(), lower.correct.into()));
-        Test::paired("accuracy", Over::Items, scores).into_iter().collect()
+        Test::over_items("accuracy", [&self.items, &lower.items], |item| &item.words, |item| item.correct.into())
     }
 }
 
@@ -174,7 +171,8 @@ pub fn evaluate(level: &Subject, questions: &Questions, options: Options) -> Res
             left_out.note(format!("word not among the {} most frequent", options.max_words), level.word(rare));
             continue;
         }
-        probes.push(Probe::analogy([ids[0], ids[1], ids[2]].map(|id| (id, level.unit(id)))));
+        let given = [ids[0], ids[1], ids[2]];
+        probes.push(Probe { vector: analogy(given.map(|id| level.unit(id))), exclude: given.into() });
         asked.push((section, words, ids[3]));
     }
     let mut items = Vec::new();

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::comparison::shared_items;
-use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
+use super::{Evaluation, Gold, LeftOut, Score, Subject, Test, stats};
 use crate::algebra::vector;
 use crate::archive::Level;
 use crate::table::{Column, Table};
@@ -81,21 +80,24 @@ impl Questions {
         let is_named =
             !columns.is_empty() || COLUMNS[1].goes_by(table.account.columns[1].heading.as_deref().unwrap_or(""));
         if !is_named {
+            // With no heading to go by, the answer is the last column.
             let numbers = table.account.columns.iter().filter_map(|used| used.number);
             table = parse(numbers.map(|number| number.to_string()).collect())?;
         }
 
-        let keys: Vec<[Option<usize>; 2]> =
-            table.rows.iter().map(|row| places(&row.cells[1], &row.cells[2..])).collect();
-        let named_by = |way: usize| keys.iter().filter(|places| places[way].is_some()).count();
-        let way = usize::from(named_by(1) > named_by(0));
+        // The whole table names its answers in one way, which is the one that fits more rows.
+        let by_word: Vec<_> = table.rows.iter().map(|row| place_of_word(&row.cells[1], &row.cells[2..])).collect();
+        let by_label: Vec<_> = table.rows.iter().map(|row| place_of_label(&row.cells[1], &row.cells[2..])).collect();
+        let found = |places: &[Option<usize>]| places.iter().flatten().count();
+        let places = if found(&by_label) > found(&by_word) { by_label } else { by_word };
+        let options_are_distractors = is_named && found(&places) == 0;
         let mut questions = Vec::new();
-        for (row, places) in table.rows.iter().zip(&keys) {
+        for (row, place) in table.rows.iter().zip(places) {
             let mut distractors = row.cells[2..].to_vec();
             let key = table.text(row, 1)?;
-            let answer = match places[way] {
+            let answer = match place {
                 Some(place) => distractors.remove(place),
-                None if is_named && named_by(way) == 0 => key.to_owned(),
+                None if options_are_distractors => key.to_owned(),
                 None => {
                     let advice = format!("{} takes the cue, the options and then the answer", Setting("columns"));
                     return Err(table.fault(row, format!("the answer {key:?} is none of the options; {advice}")));
@@ -115,16 +117,19 @@ impl Questions {
     }
 }
 
-/// The option that `key` names as a word, and the one that it names as a letter or a number.
-fn places(key: &str, options: &[String]) -> [Option<usize>; 2] {
-    let key = key.to_lowercase();
-    let as_word = options.iter().position(|option| option.to_lowercase() == key);
-    let as_label = match key.as_bytes() {
-        [letter @ b'a'..=b'h'] => Some(usize::from(letter - b'a')),
-        [digit @ b'1'..=b'8'] => Some(usize::from(digit - b'1')),
-        _ => None,
+/// The option that is the word `key`.
+fn place_of_word(key: &str, options: &[String]) -> Option<usize> {
+    options.iter().position(|option| option.to_lowercase() == key.to_lowercase())
+}
+
+/// The option whose letter or number is `key`.
+fn place_of_label(key: &str, options: &[String]) -> Option<usize> {
+    let place = match key.to_lowercase().as_bytes() {
+        [letter @ b'a'..=b'h'] => usize::from(letter - b'a'),
+        [digit @ b'1'..=b'8'] => usize::from(digit - b'1'),
+        _ => return None,
     };
-    [as_word, as_label.filter(|&place| !options[place].is_empty())]
+    (!options[place].is_empty()).then_some(place)
 }
 
 /// How many questions a level answers rightly.
@@ -200,9 +205,7 @@ impl Evaluation for Choice {
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
-        let both = shared_items(&self.items, &lower.items, |item| &item.question);
-        let scores = both.iter().map(|(upper, lower)| (upper.correct.into(), lower.correct.into()));
-        Test::paired("accuracy", Over::Items, scores).into_iter().collect()
+        Test::over_items("accuracy", [&self.items, &lower.items], |item| &item.question, |item| item.correct.into())
     }
 }
 

@@ -83,6 +83,17 @@ impl Test {
         let difference = stats::mean(&upper) - stats::mean(&lower);
         (n > 1).then(|| Self { measure: measure.into(), over, n, difference, p })
     }
+
+    /// The test of `value` over the items that an upper and a lower level both scored, if they are enough for one.
+    pub(super) fn over_items<'a, T, K: Hash + Eq>(
+        measure: &str,
+        [upper, lower]: [&'a [T]; 2],
+        key: impl Fn(&'a T) -> K,
+        value: impl Fn(&T) -> f64,
+    ) -> Vec<Self> {
+        let values = shared_items(upper, lower, key).into_iter().map(|(upper, lower)| (value(upper), value(lower)));
+        Vec::from_iter(Self::paired(measure, Over::Items, values))
+    }
 }
 
 /// The items that both levels scored, side by side.

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::comparison::shared_items;
-use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
+use super::{Evaluation, Gold, LeftOut, Score, Subject, Test, stats};
 use crate::archive::Level;
 use crate::error::At;
 use crate::query::Resonance;
@@ -86,9 +85,8 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
         let entry = entry.at(path)?;
         let file = entry.path();
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !is_hidden
-            && EXTENSIONS.iter().any(|known| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(known)))
-        {
+        let extension = file.extension().unwrap_or_default();
+        if !is_hidden && EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
             files.push(file);
         }
     }
@@ -232,14 +230,11 @@ impl Evaluation for MinimalPairs {
     /// The pairs of a paradigm come from one template and are far from independent, so paradigms are the cases,
     /// unless there is only one.
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
-        let cases: Vec<(f64, f64)> = if self.paradigms.len() > 1 {
-            let both = shared_items(&self.paradigms, &lower.paradigms, |paradigm| &paradigm.paradigm);
-            both.iter().map(|(upper, lower)| (upper.accuracy, lower.accuracy)).collect()
+        if self.paradigms.len() > 1 {
+            Test::over_items("accuracy", [&self.paradigms, &lower.paradigms], |set| &set.paradigm, |set| set.accuracy)
         } else {
-            let both = shared_items(&self.items, &lower.items, |item| &item.pair);
-            both.iter().map(|(upper, lower)| (upper.is_right().into(), lower.is_right().into())).collect()
-        };
-        Test::paired("accuracy", Over::Items, cases).into_iter().collect()
+            Test::over_items("accuracy", [&self.items, &lower.items], |item| &item.pair, |item| item.is_right().into())
+        }
     }
 }
 
@@ -264,8 +259,9 @@ pub fn evaluate(level: &Subject, set: &PairSet) -> Result<MinimalPairs> {
         }
     }
     let scores = Resonance::new(&level.level, sentences.iter().flatten().copied())?.of_sentences(&sentences);
-    let item =
-        |(pair, scores): (&Pair, &[f64])| Item { pair: pair.clone(), good_score: scores[0], bad_score: scores[1] };
-    let items = kept.into_iter().zip(scores.chunks(2)).map(item).collect();
+    let mut items = Vec::new();
+    for (pair, scores) in kept.into_iter().zip(scores.chunks(2)) {
+        items.push(Item { pair: pair.clone(), good_score: scores[0], bad_score: scores[1] });
+    }
     MinimalPairs::of(items, left_out.clone()).ok_or_else(|| level.too_few("no pair can be scored", &left_out))
 }

@@ -38,8 +38,9 @@ pub mod suite;
 pub mod tagging;
 pub mod types;
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
+use crate::algebra::{Matrix, dot_rows};
 use crate::{Error, Result, Setting};
 pub use batch::Batch;
 pub use comparison::{Comparison, Over, Test, between_levels, keep_common_items};
@@ -55,6 +56,15 @@ fn check_range(setting: &'static str, value: usize, range: RangeInclusive<usize>
         return Err(Error::invalid(cause));
     }
     Ok(())
+}
+
+/// For each of the rows `words` of a table of unit vectors, its cosines with the rows `others`.
+fn cosines(units: &Matrix, words: Range<usize>, others: Range<usize>) -> Vec<f32> {
+    let dim = units.width();
+    let values = |rows: Range<usize>| &units.values()[rows.start * dim..rows.end * dim];
+    let mut cosines = vec![0.0; words.len() * others.len()];
+    dot_rows(values(words), values(others), dim, &mut cosines);
+    cosines
 }
 
 /// The frequency floor for a corpus of `tokens` that matches `floor` in the paper's corpus of 145 million.

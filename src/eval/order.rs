@@ -142,12 +142,6 @@ impl WordOrder {
     }
 }
 
-impl Item {
-    fn name(&self) -> String {
-        self.sentence.clone()
-    }
-}
-
 impl Evaluation for WordOrder {
     const NAME: &str = "order";
 
@@ -164,12 +158,12 @@ impl Evaluation for WordOrder {
     }
 
     fn item_names(&self) -> Vec<String> {
-        self.items.iter().map(Item::name).collect()
+        self.items.iter().map(|item| item.sentence.clone()).collect()
     }
 
     /// Only the means over all tests are kept for each sample, so the narrowed result counts as one sample.
     fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
-        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
+        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.sentence)).cloned().collect();
         let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
         if items.is_empty() {
             return None;

@@ -11,9 +11,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::tagging::{OR, Tagging};
-use super::{Evaluation, Gold, LeftOut, Score, Subject, check_range, scaled_floor, stats};
+use super::{Evaluation, Gold, LeftOut, Score, Subject, check_range, cosines, scaled_floor, stats};
 use crate::Result;
-use crate::algebra::{Matrix, dot_rows, vector};
+use crate::algebra::{Matrix, vector};
 use crate::archive::LevelNumber;
 use crate::corpus::WordId;
 
@@ -266,15 +266,9 @@ fn scan(after: &Matrix, before: &Matrix, free: &[Vec<bool>; 2], room: usize) -> 
     let starts = |from: usize| (from..rows).step_by(BLOCK);
     let blocks: Vec<_> = starts(0).flat_map(|top| starts(top).map(move |left| (top, left))).collect();
     blocks.into_par_iter().for_each(|(top, left)| {
-        let height = BLOCK.min(rows - top);
-        let width = BLOCK.min(rows - left);
-        let [after, before] = [after, before].map(|table| {
-            let dim = table.width();
-            let mut cosines = vec![0.0; height * width];
-            let part = |first: usize, len: usize| &table.values()[first * dim..][..len * dim];
-            dot_rows(part(top, height), part(left, width), dim, &mut cosines);
-            cosines
-        });
+        let columns = left..rows.min(left + BLOCK);
+        let width = columns.len();
+        let [after, before] = [after, before].map(|table| cosines(table, top..rows.min(top + BLOCK), columns.clone()));
         for ((list, free), sign) in lists.iter().zip(free).zip([1.0, -1.0]) {
             let floor = list.lock().expect("no thread panicked").floor;
             let mut passed = Vec::new();

@@ -8,9 +8,8 @@ use std::collections::{BTreeMap, HashSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::comparison::shared_items;
 use super::tagging::Tagging;
-use super::{Evaluation, LeftOut, Over, Score, Subject, Test, stats};
+use super::{Evaluation, LeftOut, Score, Subject, Test, stats};
 use crate::Result;
 use crate::algebra::{Matrix, dot_rows, vector};
 use crate::archive::Level;
@@ -70,8 +69,12 @@ pub struct Item {
 }
 
 impl Item {
-    fn scores(&self) -> [f64; 2] {
-        [&self.predicted, &self.leave_one_out].map(|answer| f64::from(*answer == self.tag))
+    fn is_right(&self) -> bool {
+        self.predicted == self.tag
+    }
+
+    fn is_right_left_out(&self) -> bool {
+        self.leave_one_out == self.tag
     }
 }
 
@@ -105,15 +108,10 @@ impl Evaluation for Pos {
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
-        let both = shared_items(&self.items, &lower.items, |item| &item.word);
-        let test = |(at, measure): (usize, &str)| {
-            Test::paired(
-                measure,
-                Over::Items,
-                both.iter().map(|(upper, lower)| (upper.scores()[at], lower.scores()[at])),
-            )
+        let test = |measure, is_right: fn(&Item) -> bool| {
+            Test::over_items(measure, [&self.items, &lower.items], |item| &item.word, |item| is_right(item).into())
         };
-        ["accuracy", "leave_one_out"].into_iter().enumerate().filter_map(test).collect()
+        [test("accuracy", Item::is_right), test("leave_one_out", Item::is_right_left_out)].concat()
     }
 }
 
@@ -144,12 +142,14 @@ pub fn evaluate(level: &Subject, tagging: &Tagging, options: Options) -> Result<
         let [predicted, leave_one_out] = answers.map(|answer| tags[answer].into());
         items.push(Item { word: level.word(id).into(), tag: tags[tag].into(), predicted, leave_one_out });
     }
-    let share = |at: usize| items.iter().map(|item| item.scores()[at]).sum::<f64>() / items.len() as f64;
+    let share =
+        |is_right: fn(&Item) -> bool| items.iter().filter(|item| is_right(item)).count() as f64 / items.len() as f64;
+    let accuracy = share(Item::is_right);
     Ok(Pos {
         options,
-        accuracy: share(0),
-        interval: stats::wilson(share(0), items.len()),
-        leave_one_out: share(1),
+        accuracy,
+        interval: stats::wilson(accuracy, items.len()),
+        leave_one_out: share(Item::is_right_left_out),
         chance: 1.0 / tags.len() as f64,
         commonest_share: classes[0].len() as f64 / items.len() as f64,
         words: items.len(),

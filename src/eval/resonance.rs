@@ -5,10 +5,9 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::comparison::shared_items;
 use super::exemplar::{self, Search, Sentences};
 use super::stats::{self, Estimate};
-use super::{Evaluation, LeftOut, Over, Score, Subject, Test, check_range};
+use super::{Evaluation, LeftOut, Score, Subject, Test};
 use crate::Result;
 use crate::archive::Level;
 use crate::corpus::WordId;
@@ -114,9 +113,7 @@ impl Evaluation for ResonantOrder {
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
-        let both = shared_items(&self.items, &lower.items, |item| &item.sentence);
-        let cases = both.iter().map(|(upper, lower)| (upper.accuracy, lower.accuracy));
-        Test::paired("accuracy", Over::Items, cases).into_iter().collect()
+        Test::over_items("accuracy", [&self.items, &lower.items], |item| &item.sentence, |item| item.accuracy)
     }
 }
 
@@ -169,8 +166,7 @@ fn search(resonance: &Resonance, bag: &[WordId], width: usize) -> Vec<Vec<WordId
 
 /// Orders the words of each of `tests`.
 pub fn evaluate(level: &Subject, tests: &Sentences, options: Options) -> Result<ResonantOrder> {
-    check_range("exhaustive", options.exhaustive, 1..=9)?;
-    check_range("beam", options.beam, 1..=100_000)?;
+    exemplar::Options { exhaustive: options.exhaustive, beam: options.beam, ..Default::default() }.check()?;
     let mut left_out = LeftOut::default();
     let originals: Vec<Vec<WordId>> = tests.orderable(level, &mut left_out).into_iter().map(|(_, ids)| ids).collect();
     let resonance = Resonance::new(&level.level, originals.iter().flatten().copied())?;

@@ -115,16 +115,20 @@ impl Evaluation for Similarity {
     /// A correlation is the mean product of standardised ranks, so each pair has a share of it in each level.
     fn tests_against(&self, lower: &Self) -> Vec<Test> {
         let both = shared_items(&self.items, &lower.items, |item| &item.words);
-        let standard = |value: fn(&(&Item, &Item)) -> f64| {
-            let ranks = stats::ranks(&both.iter().map(value).collect::<Vec<_>>());
-            let middle = stats::mean(&ranks);
-            let spread = (ranks.iter().map(|rank| (rank - middle).powi(2)).sum::<f64>() / ranks.len() as f64).sqrt();
-            ranks.into_iter().map(move |rank| if spread > 0.0 { (rank - middle) / spread } else { 0.0 })
-        };
-        let cosines = standard(|(upper, _)| upper.cosine).zip(standard(|(_, lower)| lower.cosine));
-        let shares = standard(|(item, _)| item.rating).zip(cosines).map(|(z, (upper, lower))| (z * upper, z * lower));
+        let ratings = standard_ranks(both.iter().map(|(upper, _)| upper.rating).collect());
+        let upper = standard_ranks(both.iter().map(|(upper, _)| upper.cosine).collect());
+        let lower = standard_ranks(both.iter().map(|(_, lower)| lower.cosine).collect());
+        let shares = (0..both.len()).map(|pair| (ratings[pair] * upper[pair], ratings[pair] * lower[pair]));
         Test::paired("spearman", Over::Items, shares).into_iter().collect()
     }
+}
+
+/// The ranks of `values`, with a mean of 0 and a variance of 1.
+fn standard_ranks(values: Vec<f64>) -> Vec<f64> {
+    let ranks = stats::ranks(&values);
+    let middle = stats::mean(&ranks);
+    let spread = (ranks.iter().map(|rank| (rank - middle).powi(2)).sum::<f64>() / ranks.len() as f64).sqrt();
+    ranks.into_iter().map(|rank| if spread > 0.0 { (rank - middle) / spread } else { 0.0 }).collect()
 }
 
 /// Scores the pairs whose words `level` has.

@@ -11,7 +11,10 @@ use crate::algebra::random;
 const Z: f64 = 1.959_963_984_540_054;
 
 /// How many random sign patterns a permutation test draws when it cannot try them all.
-pub const RESAMPLES: u64 = 99_999;
+const RESAMPLES: u64 = 99_999;
+
+/// The most unequal pairs of which it tries every pattern.
+const EXACT_PAIRS: usize = 20;
 
 /// The mean, or NaN if there are no values.
 pub fn mean(values: &[f64]) -> f64 {
@@ -68,32 +71,38 @@ pub fn binomial_test(successes: usize, trials: usize, chance: f64) -> f64 {
 
 /// The two-sided repeated-measures permutation test of the mean of `a - b`, which swaps each pair or leaves it.
 ///
-/// It is exact up to 20 unequal pairs. Beyond that it draws [`RESAMPLES`] patterns, so `p` is at least 0.00001.
+/// It is exact up to 20 unequal pairs. Beyond that it draws 99,999 patterns, so `p` is at least 0.00001.
 pub fn paired_permutation_test(a: &[f64], b: &[f64]) -> f64 {
     assert_eq!(a.len(), b.len());
     let differences: Vec<f64> = a.iter().zip(b).map(|(a, b)| a - b).filter(|&difference| difference != 0.0).collect();
     // Sums that differ by rounding alone are ties.
     let observed = differences.iter().sum::<f64>().abs() - 1e-12 * differences.iter().map(|d| d.abs()).sum::<f64>();
-    // Eight pairs at a time: their sum under each of the 256 sign patterns.
-    let signed = |eight: &[f64], signs: usize| -> f64 {
-        eight.iter().enumerate().map(|(at, d)| if signs >> at & 1 == 1 { -d } else { *d }).sum()
+    // A pattern has a bit for each pair, so each of its bytes looks up the sum of eight pairs.
+    let tables: Vec<[f64; 256]> = differences.chunks(8).map(sums_by_signs).collect();
+    let is_as_extreme = |pattern: &[u8]| {
+        let sum: f64 = tables.iter().zip(pattern).map(|(sums, &signs)| sums[usize::from(signs)]).sum();
+        sum.abs() >= observed
     };
-    let sums: Vec<[f64; 256]> =
-        differences.chunks(8).map(|eight| std::array::from_fn(|signs| signed(eight, signs))).collect();
-    let as_extreme = |signs: &[u8]| {
-        sums.iter().zip(signs).map(|(sums, &signs)| sums[usize::from(signs)]).sum::<f64>().abs() >= observed
-    };
-    if differences.len() <= 20 {
+    if differences.len() <= EXACT_PAIRS {
         let patterns = 1u32 << differences.len();
-        return (0..patterns).filter(|signs| as_extreme(&signs.to_le_bytes())).count() as f64 / f64::from(patterns);
+        let extreme = (0..patterns).filter(|pattern| is_as_extreme(&pattern.to_le_bytes())).count();
+        return extreme as f64 / f64::from(patterns);
     }
     let mut stream = random::stream(0, "permutation test", "");
-    let mut signs = vec![0; sums.len()];
-    let found = (0..RESAMPLES).filter(|_| {
-        stream.fill_bytes(&mut signs);
-        as_extreme(&signs)
-    });
-    (found.count() + 1) as f64 / (RESAMPLES + 1) as f64
+    let mut pattern = vec![0; tables.len()];
+    // The observed pattern counts too.
+    let mut extreme = 1;
+    for _ in 0..RESAMPLES {
+        stream.fill_bytes(&mut pattern);
+        extreme += u64::from(is_as_extreme(&pattern));
+    }
+    extreme as f64 / (RESAMPLES + 1) as f64
+}
+
+/// For each byte, the sum of up to eight `values`, of which its set bits negate some.
+fn sums_by_signs(values: &[f64]) -> [f64; 256] {
+    let signed = |signs: usize, bit: usize| if signs >> bit & 1 == 1 { -values[bit] } else { values[bit] };
+    std::array::from_fn(|signs| (0..values.len()).map(|bit| signed(signs, bit)).sum())
 }
 
 /// The exact form of [`paired_permutation_test`] for scores of right or wrong (McNemar's test).
@@ -135,41 +144,50 @@ pub fn spearman_interval(rho: f64, n: usize) -> Option<[f64; 2]> {
 
 /// Two finite values in eight bytes, for [`packed_spearman`]. Each half sorts as its value does.
 pub fn pack(a: f32, b: f32) -> u64 {
-    let key = |value: f32| {
-        // Adding zero makes one value of -0 and 0.
-        let bits = (value + 0.0).to_bits();
-        u64::from(bits ^ ((bits as i32 >> 31) as u32 | 1 << 31))
-    };
-    key(a) << 32 | key(b)
+    u64::from(sort_key(a)) << 32 | u64::from(sort_key(b))
+}
+
+/// Bits that sort as `value` does. Those of a float are a sign and a size, so negative ones must be turned round.
+fn sort_key(value: f32) -> u32 {
+    // Adding zero makes one value of -0 and 0.
+    let value = value + 0.0;
+    if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | 1 << 31 }
 }
 
 /// [`spearman`] for up to 2³¹ pairs from [`pack`], which it overwrites. It needs no other memory, and sums exactly.
 pub fn packed_spearman(pairs: &mut [u64]) -> Option<f64> {
-    let n = pairs.len() as i64;
-    // Sorts by the upper halves, and visits each run of ties with twice its rank's distance from the middle.
-    // Returns the sum of the squares of those.
-    let rank = |pairs: &mut [u64], visit: &mut dyn FnMut(i64, &mut [u64])| {
-        let upper = |pair: &u64| (pair >> 32) as u32;
-        if n > 1 << 16 {
-            pairs.par_sort_unstable_by_key(upper)
-        } else {
-            pairs.sort_unstable_by_key(upper)
+    // Once the first values are ranked, the second ones move to the upper halves, and the ranks take the lower.
+    let first_squares = rank_upper_halves(pairs, |rank, tied| {
+        for pair in tied {
+            *pair = *pair << 32 | u64::from(rank as u32);
         }
-        let mut below = 0;
-        let mut squares = 0;
-        for tied in pairs.chunk_by_mut(|a, b| upper(a) == upper(b)) {
-            let rank = 2 * below + tied.len() as i64 - n;
-            squares += i128::from(rank * rank) * tied.len() as i128;
-            below += tied.len() as i64;
-            visit(rank, tied);
-        }
-        squares as f64
-    };
-    let first =
-        rank(pairs, &mut |rank, tied| tied.iter_mut().for_each(|pair| *pair = *pair << 32 | u64::from(rank as u32)));
-    let mut products = 0;
-    let second = rank(pairs, &mut |rank, tied| {
-        products += i128::from(rank) * i128::from(tied.iter().map(|&pair| i64::from(pair as i32)).sum::<i64>());
     });
-    Some(products as f64 / (first * second).sqrt()).filter(|rho| rho.is_finite())
+    let mut products = 0;
+    let second_squares = rank_upper_halves(pairs, |rank, tied| {
+        let first_ranks: i64 = tied.iter().map(|&pair| i64::from(pair as i32)).sum();
+        products += i128::from(rank) * i128::from(first_ranks);
+    });
+    Some(products as f64 / (first_squares * second_squares).sqrt()).filter(|rho| rho.is_finite())
+}
+
+/// Sorts `pairs` by their upper halves, and has `visit` see each run of ties with its rank. That is counted from the
+/// middle and doubled, so that it is a whole number. Returns the sum of all the squared ranks.
+fn rank_upper_halves(pairs: &mut [u64], mut visit: impl FnMut(i64, &mut [u64])) -> f64 {
+    let upper = |pair: &u64| (pair >> 32) as u32;
+    let n = pairs.len() as i64;
+    // Short lists come from threads that are busy already.
+    if n > 1 << 16 {
+        pairs.par_sort_unstable_by_key(upper)
+    } else {
+        pairs.sort_unstable_by_key(upper)
+    }
+    let mut below = 0;
+    let mut squares = 0;
+    for tied in pairs.chunk_by_mut(|a, b| upper(a) == upper(b)) {
+        let rank = 2 * below + tied.len() as i64 - n;
+        squares += i128::from(rank * rank) * tied.len() as i128;
+        below += tied.len() as i64;
+        visit(rank, tied);
+    }
+    squares as f64
 }

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::tagging::{Counts, Tagging};
-use super::{Evaluation, LeftOut, Score, Subject, stats};
-use crate::algebra::{Buffer, Matrix, dot_rows};
+use super::{Evaluation, LeftOut, Score, Subject, cosines, stats};
+use crate::algebra::{Buffer, Matrix};
 use crate::corpus::WordId;
 use crate::{Result, Setting};
 
 /// The most words that can be compared. Their pairs take 6.4 GB.
-pub const MAX_WORDS: usize = 40_000;
+const MAX_WORDS: usize = 40_000;
 
 /// How many words are multiplied with the others at once.
 const BLOCK: usize = 192;
@@ -139,13 +139,15 @@ pub fn evaluate(level: &Subject, tagging: &Tagging, options: Options, per_word: 
     let units = level.gather(&ids);
     let profiles = Profiles::new(&counts);
     let mut pairs = Buffer::<u64>::zeros(words * (words - 1) / 2);
+    // The pairs make a triangle, with a row for each word's pairs with the words after it.
     let mut rest = &mut pairs[..];
     let mut rows = Vec::new();
     for word in 0..words {
         rows.extend(rest.split_off_mut(..words - 1 - word));
     }
-    let fill = |(block, rows): (usize, &mut [&mut [u64]])| fill(&units, &profiles, block * BLOCK, rows, per_word);
-    let each: Vec<Option<f64>> = rows.par_chunks_mut(BLOCK).with_max_len(1).enumerate().flat_map_iter(fill).collect();
+    let blocks = rows.par_chunks_mut(BLOCK).with_max_len(1).enumerate();
+    let each: Vec<Option<f64>> =
+        blocks.flat_map_iter(|(block, rows)| fill(&units, &profiles, block * BLOCK, rows, per_word)).collect();
     let spearman = stats::packed_spearman(&mut pairs)
         .ok_or_else(|| level.too_few("all pairs of words are equally alike, so there is no correlation", &left_out))?;
     let items = ids.iter().zip(each).map(|(&id, spearman)| Item { word: level.word(id).into(), spearman }).collect();
@@ -161,30 +163,28 @@ fn fill(
     rows: &mut [&mut [u64]],
     per_word: bool,
 ) -> Vec<Option<f64>> {
-    let dim = units.width();
     let words = units.len();
-    let with = |others: std::ops::Range<usize>| {
-        let mut cosines = vec![0.0; rows.len() * others.len()];
-        let block = &units.values()[first * dim..][..rows.len() * dim];
-        dot_rows(block, &units.values()[others.start * dim..others.end * dim], dim, &mut cosines);
-        cosines
-    };
-    let later = with(first..words);
-    let earlier = if per_word && first > 0 { with(0..first) } else { Vec::new() };
-    let mut each = Vec::new();
-    for (at, (row, later)) in rows.iter_mut().zip(later.chunks(words - first)).enumerate() {
-        let types = profiles.cosines(first + at);
-        // Rounding to single precision makes ties of cosines that are equal on paper.
-        let pack = |(&types, &level): (&f64, &f32)| stats::pack(types as f32, level);
-        let pairs = types[first..].iter().zip(later).map(pack);
-        for (slot, pair) in row.iter_mut().zip(pairs.clone().skip(at + 1)) {
+    let block = first..first + rows.len();
+    let from_first = cosines(units, block.clone(), first..words);
+    let before_first = if per_word && first > 0 { cosines(units, block.clone(), 0..first) } else { Vec::new() };
+    let mut correlations = Vec::new();
+    for (at, word) in block.enumerate() {
+        let by_types = profiles.cosines(word);
+        let from_first = &from_first[at * (words - first)..][..words - first];
+        for (slot, pair) in rows[at].iter_mut().zip(packed(&by_types[word + 1..], &from_first[at + 1..])) {
             *slot = pair;
         }
         if per_word {
-            let mut own: Vec<u64> = types.iter().zip(&earlier[at * first..][..first]).map(pack).chain(pairs).collect();
-            own.swap_remove(first + at);
-            each.push(stats::packed_spearman(&mut own));
+            let earlier = packed(&by_types[..first], &before_first[at * first..][..first]);
+            let mut own: Vec<u64> = earlier.chain(packed(&by_types[first..], from_first)).collect();
+            own.swap_remove(word);
+            correlations.push(stats::packed_spearman(&mut own));
         }
     }
-    each
+    correlations
+}
+
+/// Rounding to single precision makes ties of cosines that are equal on paper.
+fn packed(by_types: &[f64], in_level: &[f32]) -> impl Iterator<Item = u64> {
+    by_types.iter().zip(in_level).map(|(&types, &level)| stats::pack(types as f32, level))
 }

@@ -18,13 +18,16 @@ impl FromStr for Cloze {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        // Underscores that touch a letter belong to a word, as in `new_york`.
-        let runs = text.match_indices('_').filter(|&(at, _)| !text[..at].ends_with('_'));
-        let blanks: Vec<_> = (runs.map(|(at, _)| (&text[..at], text[at..].trim_start_matches('_'))))
-            .filter(|(before, after)| {
-                !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
-            })
-            .collect();
+        let mut blanks = Vec::new();
+        for (at, _) in text.match_indices('_') {
+            let before = &text[..at];
+            let after = text[at..].trim_start_matches('_');
+            // Underscores that touch a letter belong to a word, as in `new_york`.
+            let is_in_word = before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
+            if !is_in_word && !before.ends_with('_') {
+                blanks.push((before, after));
+            }
+        }
         match blanks[..] {
             [(before, after)] if text.contains(char::is_alphanumeric) => {
                 Ok(Self { before: before.into(), after: after.into() })

@@ -55,4 +55,5 @@ pub use questions::{Outcome, Question, Questions, Unanswered};
 pub(crate) use resonance::{Resonance, Slot};
 pub use score::{Scored, ScoredWord, Sides};
 pub use similarity::CosineMatrix;
+pub(crate) use similarity::analogy;
 pub use stimuli::{Rows, Stimuli};

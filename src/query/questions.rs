@@ -123,7 +123,7 @@ impl<Q: Question> Questions<Q> {
     pub fn read(path: &Path, chosen: &[String]) -> Result<Self> {
         let mut table = Table::read(path, Q::COLUMNS, chosen)?;
         for column in (Q::WIDTH..Q::COLUMNS.len()).rev() {
-            carry(&mut table, column);
+            carry_if_filled(&mut table, column);
         }
         Ok(Self::from_rows(table.rows, table.other_headings, Some(table.account)))
     }
@@ -174,8 +174,8 @@ impl Questions<[String; 2]> {
             let list = if table.has(2) { table.text(row, 2)? } else { "" };
             previous.push(latest.insert((participant, list), &row.cells[1]).cloned());
         }
-        carry(&mut table, 2);
-        carry(&mut table, 0);
+        carry_if_filled(&mut table, 2);
+        carry_if_filled(&mut table, 0);
         Ok(Self {
             other_headings: table.other_headings,
             account: Some(table.account),
@@ -203,16 +203,20 @@ impl Questions<[String; 2]> {
     }
 }
 
-/// Makes a wanted `column` the first of the other columns, or drops it if it is empty.
-fn carry(table: &mut Table, column: usize) {
-    let is_filled = table.rows.iter().any(|row| !row.cells[column].is_empty());
-    if is_filled {
+/// As [`carry`], and drops the column if it is empty.
+fn carry_if_filled(table: &mut Table, column: usize) {
+    carry(table, column, table.rows.iter().any(|row| !row.cells[column].is_empty()));
+}
+
+/// Takes `column` out of the wanted ones. If it `is_kept`, it becomes the first of the other columns.
+pub(super) fn carry(table: &mut Table, column: usize, is_kept: bool) {
+    if is_kept {
         let used = &table.account.columns[column];
         table.other_headings.insert(0, used.heading.as_ref().unwrap_or(&used.role).clone());
     }
     for row in &mut table.rows {
         let cell = row.cells.remove(column);
-        if is_filled {
+        if is_kept {
             row.others.insert(0, cell);
         }
     }

@@ -4,10 +4,9 @@ use std::slice;
 
 use rayon::prelude::*;
 
-use super::terms::Term;
+use super::terms::{Term, sum_of_units};
 use super::{Answer, Lexicon, Match, Missing, Probe};
 use crate::algebra::vector;
-use crate::corpus::WordId;
 use crate::{Error, Result};
 
 /// The cosine of each word of a list with each other.
@@ -55,8 +54,8 @@ impl Lexicon {
     /// `b − a + c`, with each of the three at length one.
     pub fn analogies<S: AsRef<str> + Sync>(&self, terms: &[[S; 3]], top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
         let probe = |terms: &[Term]| Probe {
+            vector: analogy([0, 1, 2].map(|at| &*terms[at].vector)),
             exclude: terms.iter().flat_map(|term| term.ids).copied().collect(),
-            ..Probe::analogy([0, 1, 2].map(|at| (terms[at].ids[0], &*terms[at].vector)))
         };
         let probes = self.with_terms(terms.iter().map(|terms| &terms[..]), probe)?;
         self.rank(&self.table, probes, top)
@@ -106,15 +105,7 @@ impl Lexicon {
     }
 }
 
-impl Probe {
-    /// The probe for "a is to b as c is to …", from the row and the vector of each. None of the three may answer.
-    pub fn analogy(terms: [(WordId, &[f32]); 3]) -> Self {
-        let mut sum = vec![0.0; terms[0].1.len()];
-        for ((_, term), sign) in terms.into_iter().zip([-1.0, 1.0, 1.0]) {
-            let mut unit = term.to_vec();
-            vector::normalize(&mut unit);
-            vector::add(&mut sum, sign, &unit);
-        }
-        Self { vector: sum, exclude: terms.map(|(id, _)| id).into() }
-    }
+/// The vector for "a is to b as c is to …".
+pub(crate) fn analogy([a, b, c]: [&[f32]; 3]) -> Vec<f32> {
+    sum_of_units([(-1.0, a), (1.0, b), (1.0, c)], a.len())
 }

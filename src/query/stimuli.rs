@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::questions::carry;
 use crate::table::{Account, Column, Row, Table};
 use crate::text::{self, Rules};
 use crate::{Error, Result, Setting};
@@ -83,14 +84,9 @@ impl Stimuli {
     fn of_words(mut table: Table) -> Result<Self> {
         let texts = if table.has(2) { texts_by_position(&table)? } else { texts_as_they_come(&table) };
         // The item and the position are carried along like any other column.
-        for (column, used) in table.account.columns.iter().enumerate().skip(1).rev() {
-            let cells = table.rows.iter_mut().map(|row| (row.cells.remove(column), &mut row.others));
-            for (cell, others) in cells.filter(|_| used.number.is_some()) {
-                others.insert(0, cell);
-            }
-            if used.number.is_some() {
-                table.other_headings.insert(0, used.heading.as_ref().unwrap_or(&used.role).clone());
-            }
+        for column in [2, 1] {
+            let is_there = table.has(column);
+            carry(&mut table, column, is_there);
         }
         let Table { rows, other_headings, account, .. } = table;
         Ok(Self { kind: Rows::Words, rows, other_headings, account: Some(account), texts })
@@ -167,9 +163,8 @@ fn texts_by_position(table: &Table) -> Result<Vec<Vec<Vec<usize>>>> {
         let mut parts = Vec::new();
         for alike in item.chunk_by(|a, b| a.0 == b.0) {
             let first = &table.rows[alike[0].1];
-            if let Some(other) =
-                alike.iter().map(|&(_, row)| &table.rows[row]).find(|row| row.cells[0] != first.cells[0])
-            {
+            let mut rows = alike.iter().map(|&(_, row)| &table.rows[row]);
+            if let Some(other) = rows.find(|row| row.cells[0] != first.cells[0]) {
                 let clash = format!("{:?} has the item and position of {:?}", other.cells[0], first.cells[0]);
                 let advice = format!(
                     "name the word, a column that tells the texts apart, and the position with {}",

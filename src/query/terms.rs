@@ -19,19 +19,24 @@ impl<'a> Term<'a> {
         if let [vector] = vectors {
             return Self { ids, vector: Cow::Borrowed(vector) };
         }
-        let mut sum = vec![0.0; vectors[0].len()];
-        for word in vectors {
-            let mut unit = word.to_vec();
-            vector::normalize(&mut unit);
-            vector::add(&mut sum, 1.0, &unit);
-        }
-        Self { ids, vector: sum.into() }
+        Self { ids, vector: sum_of_units(vectors.iter().map(|&word| (1.0, word)), vectors[0].len()).into() }
     }
 
     /// The probe for its neighbours, which its own words are not.
     pub fn probe(&self) -> Probe {
         Probe { vector: self.vector.to_vec(), exclude: self.ids.into() }
     }
+}
+
+/// The sum of vectors of `dim` values, each taken at length one and then times its sign.
+pub(super) fn sum_of_units<'a>(terms: impl IntoIterator<Item = (f32, &'a [f32])>, dim: usize) -> Vec<f32> {
+    let mut sum = vec![0.0; dim];
+    for (sign, term) in terms {
+        let mut unit = term.to_vec();
+        vector::normalize(&mut unit);
+        vector::add(&mut sum, sign, &unit);
+    }
+    sum
 }
 
 impl Lexicon {

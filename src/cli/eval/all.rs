@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::cells::score_cells;
-use super::scoring::log_columns;
 use crate::cli::output::{self, Form};
 use crate::eval::Batch;
 use crate::eval::suite::{Event, Kind, Saved, Suite};
@@ -39,7 +38,7 @@ impl Args {
         let mut skipped = Vec::new();
         let mut failed = Vec::new();
         suite.run(&Batch::open(&self.paths)?, |event| match event {
-            Event::Read(gold) => log_columns(&gold),
+            Event::Read(gold) => output::log_columns(&gold.table),
             Event::Saved(result) => {
                 eprintln!("saved {}", result.saved);
                 results.push(result);

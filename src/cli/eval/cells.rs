@@ -48,11 +48,6 @@ pub fn probability(p: impl Into<Option<f64>>) -> String {
     p.into().map_or("-".into(), |p| if p < 1e-4 { "<0.0001".into() } else { format!("{p:.4}") })
 }
 
-/// A CSV cell for a value that may be missing.
-pub fn optional(value: Option<f64>) -> Cell<'static> {
-    value.map_or(Cell::Empty, Cell::Number)
-}
-
 /// The items, the measure, the score and the ends of its interval.
 pub fn score_cells(score: Score) -> [Cell<'static>; 5] {
     let [low, high] = score.interval.map_or([Cell::Empty; 2], |ends| ends.map(Cell::Number));

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::cells::{row, section};
-use super::scoring::log_columns;
 use crate::archive::LevelNumber;
 use crate::cli::output::{self, Columns};
 use crate::corpus::Corpus;
@@ -70,7 +69,7 @@ impl Model {
         let tests = tests.map(&mut read).transpose()?;
         let source = if let Some(path) = &self.exemplars {
             let sentences = read(path)?;
-            log_columns(&sentences.gold);
+            output::log_columns(&sentences.gold.table);
             ExemplarSource::list(sentences, self.hold_out)
         } else {
             ExemplarSource::corpus(Corpus::open(self.input()?)?, self.min_count)

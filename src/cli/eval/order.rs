@@ -3,10 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::cells::{estimate, interval, optional, row, score, section, table};
+use super::cells::{estimate, interval, row, score, section, table};
 use super::exemplars::{self, Model};
 use super::scoring::{Lister, Scoring, Shown};
-use crate::cli::output::{self, Columns};
+use crate::cli::output::{self, Columns, optional};
 use crate::eval::Record;
 use crate::eval::exemplar::{Options, Sentences};
 use crate::eval::order::{self, Estimates, WordOrder};

@@ -4,10 +4,10 @@ use std::io;
 use std::path::PathBuf;
 
 use super::cells::{probability, row, score, section, table};
-use super::scoring::{Lister, Scoring, Shown, log_columns};
+use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
 use crate::archive::Level;
-use crate::cli::output::Columns;
+use crate::cli::output::{Columns, log_columns};
 use crate::eval::pairs::{self, Direction, Match, Pair, Pairs, Tally};
 use crate::eval::tagging::Tagging;
 use crate::eval::{Record, Subject};
@@ -47,7 +47,7 @@ impl Args {
         let read = |tags| Tagging::read_tags(tags, &self.columns.chosen, self.xpos);
         let tagging = self.tags.as_deref().map(read).transpose()?;
         let gold = pairs::gold(tagging.as_ref());
-        log_columns(&gold);
+        log_columns(&gold.table);
         let options = pairs::Options { count: self.count, min_count: self.min_count };
         let (batch, list) = self.scoring.open::<Pairs>(self.tags.as_deref().as_slice())?;
         let below = self.below.as_ref().map(Level::open).transpose()?;

@@ -63,15 +63,17 @@ impl Shown for Pos {
         table(heading, records.iter().map(summary))?;
         for Record { level, result: pos, .. } in records {
             let shown = pos.tags.len().min(TAGS_SHOWN);
-            let counts = |(tag, counts): (&String, &Vec<usize>)| {
-                let (named, others) = counts.split_at(shown);
-                let cells = named.iter().copied().chain((!others.is_empty()).then(|| others.iter().sum()));
-                [tag.clone()].into_iter().chain(cells.map(|count| count.to_string())).collect()
-            };
-            let other = if shown < pos.tags.len() { row!["other"] } else { Vec::new() };
-            let title = format!("Confusions at level {level}: gold tags down, predicted across");
-            let rows = pos.tags[..shown].iter().zip(&pos.confusion).map(counts);
-            section(&title, [&[String::new()], &pos.tags[..shown], &other].concat(), rows)?;
+            let has_others = shown < pos.tags.len();
+            let mut heading = [&[String::new()], &pos.tags[..shown]].concat();
+            heading.extend(has_others.then(|| "other".into()));
+            let mut rows = Vec::new();
+            for (tag, counts) in pos.tags[..shown].iter().zip(&pos.confusion) {
+                let mut row = row![tag];
+                row.extend(counts[..shown].iter().map(usize::to_string));
+                row.extend(has_others.then(|| counts[shown..].iter().sum::<usize>().to_string()));
+                rows.push(row);
+            }
+            section(&format!("Confusions at level {level}: gold tags down, predicted across"), heading, rows)?;
         }
         Ok(())
     }

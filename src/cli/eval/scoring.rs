@@ -95,7 +95,7 @@ impl Scoring {
         gold: &Gold,
         evaluate: impl FnMut(&Subject) -> Result<T>,
     ) -> Result<()> {
-        log_columns(gold);
+        output::log_columns(&gold.table);
         let (batch, list) = self.open::<T>(inputs)?;
         self.give_out(batch.score(gold, evaluate), list)
     }
@@ -149,13 +149,6 @@ impl Scoring {
             [path] if !path.is_dir() => output::json(&levels[0]),
             _ => output::json(&json!({ "levels": levels, "tests": between_levels(records) })),
         }
-    }
-}
-
-/// Says which columns of a gold table were used, and which lines were passed over.
-pub fn log_columns(gold: &Gold) {
-    if let Some(account) = &gold.table {
-        eprintln!("{account}");
     }
 }
 

@@ -3,11 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::cells::{estimate, optional, probability, row, score, section, table};
+use super::cells::{estimate, probability, row, score, section, table};
 use super::exemplars::{self, Model};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::cli::output::Columns;
+use crate::cli::output::{Columns, optional};
 use crate::eval::Record;
 use crate::eval::exemplar::Sentences;
 use crate::eval::sentence::{self, Contrast, Item, Sentence};

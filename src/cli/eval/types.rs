@@ -3,10 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::cells::{optional, row, score, table};
+use super::cells::{row, score, table};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::cli::output::Columns;
+use crate::cli::output::{Columns, optional};
 use crate::eval::Record;
 use crate::eval::tagging::Tagging;
 use crate::eval::types::{self, Types};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::archive::foreign::{self, Format, ImportOptions};
-use crate::cli::output::check_output;
+use crate::cli::output::{check_output, log_columns};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hololex import glove.6B.300d.txt -o glove.h5 --corpus novels.corpus")]
@@ -66,9 +66,7 @@ impl Args {
         let imported = foreign::import(&input, &options)?;
         imported.level.save(destination)?;
 
-        if let Some(account) = &imported.account {
-            eprintln!("{account}");
-        }
+        log_columns(&imported.account);
         let header = &imported.level.header;
         let format = imported.format.map_or("a level".into(), |format| format.to_string());
         eprintln!("read {} words, {} values each, as {format}", header.vocabulary.len(), header.settings.dim.get());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::answers::{Answers, Reply, report};
 use crate::archive::{Level, LevelNumber};
-use crate::cli::output::{Columns, Form};
+use crate::cli::output::{Columns, Form, log_columns};
 use crate::query::{Answer, Lexicon, Question, Questions};
 use crate::run::Run;
 use crate::{Error, Result};
@@ -47,9 +47,7 @@ impl Batch {
             Some(file) => from_file(file, &self.columns.chosen)?,
             None => from_words(&self.words)?,
         };
-        if let Some(account) = &questions.account {
-            eprintln!("{account}");
-        }
+        log_columns(&questions.account);
         Ok(questions)
     }
 

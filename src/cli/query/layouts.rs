@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::answers::{Answers, Reply, level_of, mark, query_text};
 use crate::Result;
-use crate::cli::output::{Form, for_people};
+use crate::cli::output::{Form, for_people, optional};
 use crate::query::{Filler, Match, Question};
 use crate::table::Cell;
 
@@ -83,7 +83,7 @@ pub fn cosines(answers: Answers<[String; 2], f64>, form: Form, [first, second]: 
     }
     if form.dialect().is_some() {
         return answers.print_long(form, &[first, second, "level", "cosine"], true, |cosine| {
-            vec![vec![cosine.map_or(Cell::Empty, |&cosine| Cell::Number(cosine))]]
+            vec![vec![optional(cosine.copied())]]
         });
     }
     let mut headings = Vec::from([first, "count1", second, "count2"].map(String::from));

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::answers::report;
 use crate::Result;
 use crate::archive::Level;
-use crate::cli::output::{self, Columns, Form};
+use crate::cli::output::{self, Columns, Form, optional};
 use crate::query::{Lexicon, Rows, Scored, ScoredWord, Sides, Stimuli, Unknown};
 use crate::table::{Cell, Row};
 
@@ -95,22 +95,16 @@ impl Args {
             RowsArg::Words => Rows::Words,
         });
         let stimuli = Stimuli::read(file, kind, &self.columns.chosen)?;
-        if let Some(account) = &stimuli.account {
-            eprintln!("{account}");
-        }
+        output::log_columns(&stimuli.account);
         Ok(stimuli)
     }
 }
 
-fn number(value: Option<f64>) -> Cell<'static> {
-    value.map_or(Cell::Empty, Cell::Number)
-}
-
 /// The cells of [`MEASURES`], of which `word` gives all but the `score`.
 fn measures(word: Option<&ScoredWord>, score: Option<f64>) -> [Cell<'static>; 4] {
-    let Some(word) = word else { return [Cell::Empty, Cell::Empty, Cell::Empty, number(score)] };
+    let Some(word) = word else { return [Cell::Empty, Cell::Empty, Cell::Empty, optional(score)] };
     let rank = word.rank.map_or(Cell::Empty, |rank| Cell::Count(rank as u64));
-    [number(word.cosine), rank, Cell::Count(word.count), number(score)]
+    [optional(word.cosine), rank, Cell::Count(word.count), optional(score)]
 }
 
 fn carried(row: &Row) -> impl Iterator<Item = Cell<'_>> {
@@ -140,7 +134,7 @@ fn print_sentences(stimuli: &Stimuli, scored: &[Scored], form: Form) -> Result<(
             let is_shown = position == 0 || form.dialect().is_some();
             let mut cells = vec![Cell::Empty; 2];
             if is_shown {
-                cells = vec![Cell::Text(&row.cells[0]), number(scored.score)];
+                cells = vec![Cell::Text(&row.cells[0]), optional(scored.score)];
             }
             let word = scored.words.get(position);
             cells.extend(

@@ -54,7 +54,7 @@ pub struct Options {
 }
 
 impl Options {
-    fn check(self) -> Result<()> {
+    pub(super) fn check(self) -> Result<()> {
         check_range("echo", self.exponent.unwrap_or(1) as usize, 1..=1_000_000)?;
         check_range("samples", self.samples, 1..=1000)?;
         check_range("sample_size", self.sample_size, 1..=u32::MAX as usize)?;

@@ -95,28 +95,30 @@ impl<'a> Searcher<'a> {
                 exhaustive(bag, original, orders, &cosines)
             }
             Strategy::Beam { steps, as_given } => {
-                let mut stream = random::stream(self.options.seed, "orders", "");
-                let mut shuffled = || {
-                    let mut words = bag.to_vec();
-                    random::shuffle(&mut stream, &mut words);
-                    words
-                };
-                let mut sentences = vec![original.to_vec()];
-                sentences.resize_with(1 + RANDOM_ORDERS, &mut shuffled);
+                let sentences = self.with_random_orders(original, bag);
                 let cosines = self.rate(&mut self.encoder.workspace(), as_given, 1, &sentences, echoes);
+                let echoes = echoes.par_chunks(self.encoder.dim());
+                let count = echoes.len();
                 let verdict = |workspace: &mut Workspace, (number, echo): (usize, &[f32])| {
-                    let of_echo = cosines.iter().skip(number).step_by(cosines.len() / sentences.len());
-                    let cosines: Vec<f64> = of_echo.map(|&cosine| cosine.into()).collect();
+                    let own: Vec<f64> = cosines.iter().skip(number).step_by(count).map(|&own| own.into()).collect();
                     let best = self.beam(workspace, steps, bag, echo);
-                    Verdict { best, rank: None, deviation: deviation(cosines[0], &cosines[1..]) }
+                    Verdict { best, rank: None, deviation: deviation(own[0], &own[1..]) }
                 };
-                echoes
-                    .par_chunks(self.encoder.dim())
-                    .enumerate()
-                    .map_init(|| self.encoder.workspace(), verdict)
-                    .collect()
+                echoes.enumerate().map_init(|| self.encoder.workspace(), verdict).collect()
             }
         }
+    }
+
+    /// `original`, and then random orders of its `bag`.
+    fn with_random_orders(&self, original: &[WordId], bag: &[WordId]) -> Vec<Vec<WordId>> {
+        let mut stream = random::stream(self.options.seed, "orders", "");
+        let mut sentences = vec![original.to_vec()];
+        for _ in 0..RANDOM_ORDERS {
+            let mut words = bag.to_vec();
+            random::shuffle(&mut stream, &mut words);
+            sentences.push(words);
+        }
+        sentences
     }
 
     /// The cosines of each of the `count` `orders` of each sentence with each echo, in that nesting.

@@ -20,6 +20,8 @@ use crate::archive::space::{Contents, SpaceFile, Store};
 use crate::text::ReadOptions;
 use crate::{Error, Result, Setting, atomic};
 
+const MAIN_VERB_NEGATION: &str = "negation:main-verb";
+
 /// A stored or a new utterance.
 #[derive(Clone, Debug, Default)]
 pub struct Utterance {
@@ -217,5 +219,3 @@ impl Space {
         Ok(utterances)
     }
 }
-
-const MAIN_VERB_NEGATION: &str = "negation:main-verb";
