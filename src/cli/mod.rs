@@ -1,5 +1,6 @@
 //! Arguments and printing, a file per subcommand.
 
+mod choices;
 mod combine;
 mod corpus;
 mod ending;
@@ -41,8 +42,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    #[command(flatten)]
-    Corpus(corpus::Command),
+    /// Turn text into a corpus: one file of words, to train on again and again
+    Prepare(corpus::prepare::Args),
+    /// Print a corpus a sentence a line, as the model sees it
+    Dump(corpus::dump::Args),
     /// Learn from text or a corpus. The result is a run: a folder with a file for each level
     Train(Box<train::Args>),
     /// Join several levels into one, or centre and whiten one
@@ -51,13 +54,15 @@ enum Command {
     Info(info::Args),
     #[command(flatten)]
     Query(query::Command),
-    #[command(flatten)]
-    Exchange(exchange::Command),
+    /// Write a level's vectors as word2vec, GloVe, CSV, TSV or .npy
+    Export(exchange::export::Args),
+    /// Make a level from word2vec, GloVe, CSV, TSV or .npy vectors, or from an edited level
+    Import(exchange::import::Args),
     /// Score a level or a run on human ratings, tests of grammar, and the HHM paper's experiments
     #[command(subcommand)]
     Eval(eval::Command),
-    #[command(flatten)]
-    Report(report::Command),
+    /// Make a web page of the saved scores, with charts, learning curves and maps of words
+    Report(report::Args),
     /// Find sentences by their words, their meaning or their constructions
     #[command(subcommand)]
     Utterances(utterances::Command),
@@ -113,16 +118,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     Setting::spell_as_flags();
     let Cli { command, threads } = Cli::parse_from(arguments);
     match command {
-        Command::Corpus(command) => alone(threads, || command.run()),
+        Command::Prepare(args) => alone(threads, || args.run()),
+        Command::Dump(args) => alone(threads, || args.run()),
         Command::Slurm(command) => command.run(threads),
         Command::Train(args) => args.run(threads),
         Command::Combine(args) => alone(threads, || args.run()),
         Command::Manual(command) => alone(threads, || command.run()),
         Command::Info(args) => alone(threads, || args.run()),
         Command::Query(command) => alone(threads, || command.run()),
-        Command::Exchange(command) => alone(threads, || command.run()),
+        Command::Export(args) => alone(threads, || args.run()),
+        Command::Import(args) => alone(threads, || args.run()),
         Command::Eval(command) => alone(threads, || command.run()),
-        Command::Report(command) => alone(threads, || command.run()),
+        Command::Report(args) => alone(threads, || args.run()),
         Command::Utterances(command) => command.run(threads),
     }
 }

@@ -10,14 +10,8 @@ use crate::report::{LevelScore, Report, Verdict, WordList};
 use crate::run::Run;
 use crate::table::Cell;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Make a web page of the saved scores, with charts, learning curves and maps of words
-    #[command(after_help = "Example:\n  hololex eval all run --gold gold\n  hololex report run -o report.html")]
-    Report(Args),
-}
-
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  hololex eval all run --gold gold\n  hololex report run -o report.html")]
 #[command(mut_arg("columns", |columns| {
     columns.requires("words").help("The column of those words, and one to colour them by: headings, or numbers from 1")
 }))]
@@ -40,9 +34,9 @@ pub struct Args {
     form: Form,
 }
 
-impl Command {
+impl Args {
     pub fn run(self) -> Result<()> {
-        let Self::Report(Args { runs, output: page, figures, words, columns, form }) = self;
+        let Self { runs, output: page, figures, words, columns, form } = self;
         let words = words.map(|path| WordList::read(&path, &columns.chosen)).transpose()?;
         let account = words.as_ref().and_then(|words| words.account.clone());
         output::log_columns(&account);

@@ -1,11 +1,10 @@
 //! Analogies (Mikolov et al. 2013): *a* is to *b* as *c* is to the other word nearest to `b - a + c`, in unit vectors.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evaluation, Gold, LeftOut, Score, Subject, Test, stats};
+use super::{Evaluation, Gold, LeftOut, Score, Subject, Test, only, stats};
 use crate::Result;
 use crate::archive::Level;
 use crate::corpus::WordId;
@@ -121,12 +120,6 @@ impl Analogy {
     }
 }
 
-impl Item {
-    fn name(&self) -> String {
-        self.words.join(" ")
-    }
-}
-
 impl Evaluation for Analogy {
     const NAME: &str = "analogy";
 
@@ -143,13 +136,11 @@ impl Evaluation for Analogy {
     }
 
     fn item_names(&self) -> Vec<String> {
-        self.items.iter().map(Item::name).collect()
+        self.items.iter().map(|item| item.words.join(" ")).collect()
     }
 
-    fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
-        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
-        let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
-        Self::of(self.options, items, left_out)
+    fn narrowed(&self, kept: &[bool], left_out: LeftOut, _: Option<&Level>) -> Option<Self> {
+        Self::of(self.options, only(&self.items, kept), left_out)
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {

@@ -1,11 +1,10 @@
 //! Multiple choice, as in the synonym test of the TOEFL: the level picks the option that is nearest to the cue.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evaluation, Gold, LeftOut, Score, Subject, Test, stats};
+use super::{Evaluation, Gold, LeftOut, Score, Subject, Test, only, stats};
 use crate::algebra::vector;
 use crate::archive::Level;
 use crate::table::{Column, Table};
@@ -166,12 +165,6 @@ pub struct Item {
     pub other: Vec<(String, String)>,
 }
 
-impl Item {
-    fn name(&self) -> String {
-        self.question.words().join(" ")
-    }
-}
-
 impl Choice {
     fn of(items: Vec<Item>, left_out: LeftOut) -> Option<Self> {
         let questions = Some(items.len()).filter(|&count| count > 0)?;
@@ -196,12 +189,11 @@ impl Evaluation for Choice {
     }
 
     fn item_names(&self) -> Vec<String> {
-        self.items.iter().map(Item::name).collect()
+        self.items.iter().map(|item| item.question.words().join(" ")).collect()
     }
 
-    fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
-        let items = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
-        Self::of(items, self.left_out.and_uncommon(&self.item_names(), kept))
+    fn narrowed(&self, kept: &[bool], left_out: LeftOut, _: Option<&Level>) -> Option<Self> {
+        Self::of(only(&self.items, kept), left_out)
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {

@@ -29,10 +29,15 @@ pub fn keep_common_items<'a, T: Evaluation + 'a>(
             common.retain(|name| own.contains(name));
         }
         for ((record, level), mut own) in records.into_iter().zip(names) {
-            if own.iter().all(|name| common.contains(name)) {
+            let kept: Vec<bool> = own.iter().map(|name| common.contains(name)).collect();
+            if !kept.contains(&false) {
                 continue;
             }
-            match record.result.narrowed(&common, level) {
+            let mut left_out = record.result.left_out().clone();
+            for name in own.iter().filter(|name| !common.contains(*name)) {
+                left_out.note("item that another of the levels lacks", name);
+            }
+            match record.result.narrowed(&kept, left_out, level) {
                 Some(result) => record.result = result,
                 None => {
                     own.sort_unstable();

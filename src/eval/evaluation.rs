@@ -1,7 +1,5 @@
 //! What the results of all evaluations have in common.
 
-use std::collections::HashSet;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -30,9 +28,9 @@ pub trait Evaluation: Clone + Serialize + DeserializeOwned + 'static {
         Vec::new()
     }
 
-    /// The result on just the items whose names are in `kept`, if it can be told from their scores or with the help of
-    /// the `level` that was scored.
-    fn narrowed(&self, _kept: &HashSet<String>, _level: Option<&Level>) -> Option<Self> {
+    /// The result on just the items that are `kept`, if it can be told from their scores or with the help of the `level`
+    /// that was scored. `left_out` counts the other items too.
+    fn narrowed(&self, _kept: &[bool], _left_out: LeftOut, _level: Option<&Level>) -> Option<Self> {
         None
     }
 
@@ -40,6 +38,11 @@ pub trait Evaluation: Clone + Serialize + DeserializeOwned + 'static {
     fn tests_against(&self, _lower: &Self) -> Vec<Test> {
         Vec::new()
     }
+}
+
+/// The `items` that are `kept`.
+pub(super) fn only<T: Clone>(items: &[T], kept: &[bool]) -> Vec<T> {
+    items.iter().zip(kept).filter(|&(_, &is_kept)| is_kept).map(|(item, _)| item.clone()).collect()
 }
 
 /// The main score of a result.

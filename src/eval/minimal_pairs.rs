@@ -1,12 +1,12 @@
 //! Minimal pairs, as in BLiMP: does the grammatical sentence of a pair get the higher [score](crate::query::Scored)?
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evaluation, Gold, LeftOut, Score, Subject, Test, stats};
+use super::{Evaluation, Gold, LeftOut, Score, Subject, Test, only, stats};
 use crate::archive::Level;
 use crate::error::At;
 use crate::query::Resonance;
@@ -173,10 +173,6 @@ impl Item {
     pub fn is_right(&self) -> bool {
         self.good_score > self.bad_score
     }
-
-    fn name(&self) -> String {
-        format!("{} / {}", self.pair.good, self.pair.bad)
-    }
 }
 
 impl MinimalPairs {
@@ -219,12 +215,11 @@ impl Evaluation for MinimalPairs {
     }
 
     fn item_names(&self) -> Vec<String> {
-        self.items.iter().map(Item::name).collect()
+        self.items.iter().map(|item| format!("{} / {}", item.pair.good, item.pair.bad)).collect()
     }
 
-    fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
-        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
-        Self::of(items, self.left_out.and_uncommon(&self.item_names(), kept))
+    fn narrowed(&self, kept: &[bool], left_out: LeftOut, _: Option<&Level>) -> Option<Self> {
+        Self::of(only(&self.items, kept), left_out)
     }
 
     /// The pairs of a paradigm come from one template and are far from independent, so paradigms are the cases,

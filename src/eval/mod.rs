@@ -44,6 +44,7 @@ use crate::algebra::{Matrix, dot_rows};
 use crate::{Error, Result, Setting};
 pub use batch::Batch;
 pub use comparison::{Comparison, Over, Test, between_levels, keep_common_items};
+use evaluation::only;
 pub use evaluation::{Evaluation, Score};
 pub use gold::Gold;
 pub use record::{Record, load};

@@ -1,14 +1,14 @@
 //! Experiment 3: putting a sentence's words back in order with the exemplar model.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::comparison::shared_items;
 use super::exemplar::{self, ExemplarSource, Exemplars, Search, Sentences, Setup, Trial, Trials};
 use super::stats::{self, Estimate};
-use super::{Evaluation, LeftOut, Over, Score, Subject, Test};
+use super::{Evaluation, LeftOut, Over, Score, Subject, Test, only};
 use crate::Result;
 use crate::archive::Level;
 
@@ -162,9 +162,8 @@ impl Evaluation for WordOrder {
     }
 
     /// Only the means over all tests are kept for each sample, so the narrowed result counts as one sample.
-    fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
-        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.sentence)).cloned().collect();
-        let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
+    fn narrowed(&self, kept: &[bool], left_out: LeftOut, _: Option<&Level>) -> Option<Self> {
+        let items = only(&self.items, kept);
         if items.is_empty() {
             return None;
         }

@@ -3,13 +3,13 @@
 //! A tag's prototype is the sum of its words' unit vectors.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::tagging::Tagging;
-use super::{Evaluation, LeftOut, Score, Subject, Test, stats};
+use super::{Evaluation, LeftOut, Score, Subject, Test, only, stats};
 use crate::Result;
 use crate::algebra::{Matrix, dot_rows, vector};
 use crate::archive::Level;
@@ -98,13 +98,10 @@ impl Evaluation for Pos {
     }
 
     /// Prototypes of more words would give other answers, so the level is scored again.
-    fn narrowed(&self, kept: &HashSet<String>, level: Option<&Level>) -> Option<Self> {
-        let items = self.items.iter().filter(|item| kept.contains(&item.word));
-        let tagging = Tagging::new("", items.map(|item| (&item.word, &item.tag)));
-        let mut result = evaluate(&Subject::new(level?).ok()?, &tagging, self.options).ok()?;
-        let scored = result.item_names().into_iter().collect();
-        result.left_out = self.left_out.and_uncommon(&self.item_names(), &scored);
-        Some(result)
+    fn narrowed(&self, kept: &[bool], left_out: LeftOut, level: Option<&Level>) -> Option<Self> {
+        let tagging = Tagging::new("", only(&self.items, kept).into_iter().map(|item| (item.word, item.tag)));
+        let result = evaluate(&Subject::new(level?).ok()?, &tagging, self.options).ok()?;
+        Some(Self { left_out: LeftOut([left_out.0, result.left_out.0].concat()), ..result })
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {

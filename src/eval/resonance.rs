@@ -1,13 +1,11 @@
 //! Putting a sentence's words back in order with no exemplars: the order with the best
 //! [score](crate::query::Scored) wins.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::exemplar::{self, Search, Sentences};
 use super::stats::{self, Estimate};
-use super::{Evaluation, LeftOut, Score, Subject, Test};
+use super::{Evaluation, LeftOut, Score, Subject, Test, only};
 use crate::Result;
 use crate::archive::Level;
 use crate::corpus::WordId;
@@ -107,9 +105,8 @@ impl Evaluation for ResonantOrder {
         self.items.iter().map(|item| item.sentence.clone()).collect()
     }
 
-    fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
-        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.sentence)).cloned().collect();
-        Self::of(self.options, items, self.left_out.and_uncommon(&self.item_names(), kept))
+    fn narrowed(&self, kept: &[bool], left_out: LeftOut, _: Option<&Level>) -> Option<Self> {
+        Self::of(self.options, only(&self.items, kept), left_out)
     }
 
     fn tests_against(&self, lower: &Self) -> Vec<Test> {

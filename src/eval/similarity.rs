@@ -1,12 +1,11 @@
 //! Spearman's correlation between cosines and human ratings of word pairs, as in SimLex-999, WordSim-353 and MEN.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::comparison::shared_items;
-use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, stats};
+use super::{Evaluation, Gold, LeftOut, Over, Score, Subject, Test, only, stats};
 use crate::algebra::vector;
 use crate::archive::Level;
 use crate::table::{Column, Table};
@@ -83,12 +82,6 @@ impl Similarity {
     }
 }
 
-impl Item {
-    fn name(&self) -> String {
-        self.words.join(" ")
-    }
-}
-
 impl Evaluation for Similarity {
     const NAME: &str = "similarity";
 
@@ -103,13 +96,11 @@ impl Evaluation for Similarity {
     }
 
     fn item_names(&self) -> Vec<String> {
-        self.items.iter().map(Item::name).collect()
+        self.items.iter().map(|item| item.words.join(" ")).collect()
     }
 
-    fn narrowed(&self, kept: &HashSet<String>, _: Option<&Level>) -> Option<Self> {
-        let items: Vec<Item> = self.items.iter().filter(|item| kept.contains(&item.name())).cloned().collect();
-        let left_out = self.left_out.and_uncommon(&self.item_names(), kept);
-        Self::of(items, left_out)
+    fn narrowed(&self, kept: &[bool], left_out: LeftOut, _: Option<&Level>) -> Option<Self> {
+        Self::of(only(&self.items, kept), left_out)
     }
 
     /// A correlation is the mean product of standardised ranks, so each pair has a share of it in each level.

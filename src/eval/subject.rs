@@ -1,6 +1,5 @@
 //! A level under evaluation: which gold words it has vectors for, and the account of those that it has not.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -144,15 +143,6 @@ impl LeftOut {
     /// How many items were left out.
     pub fn count(&self) -> usize {
         self.0.iter().map(|omission| omission.count).sum()
-    }
-
-    /// The same, with the items that were scored here but not in every level that this one is compared with.
-    pub(super) fn and_uncommon(&self, names: &[String], kept: &HashSet<String>) -> Self {
-        let mut all = self.clone();
-        for name in names.iter().filter(|name| !kept.contains(*name)) {
-            all.note("item that another of the levels lacks", name);
-        }
-        all
     }
 
     /// Counts one more item.

@@ -1,6 +1,6 @@
 //! `hololex prepare`: text to a corpus.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
@@ -8,7 +8,7 @@ use super::describe;
 use super::read::{READING, ReadArgs};
 use crate::Result;
 use crate::cli::output;
-use crate::corpus::{self, PrepareOptions, Summary, VocabularyOptions};
+use crate::corpus::{self, PrepareOptions, VocabularyOptions};
 use crate::text::{Language, ReadOptions, Rules};
 
 #[derive(clap::Args)]
@@ -86,17 +86,12 @@ impl PrepareArgs {
             columns: self.columns.chosen.clone(),
         }
     }
-
-    fn prepare(&self, inputs: &[PathBuf], output: &Path) -> Result<Summary> {
-        let summary = corpus::prepare(inputs, output, &self.options())?;
-        eprint!("{}", describe(output, &summary));
-        Ok(summary)
-    }
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let summary = self.options.prepare(&self.inputs, &self.output)?;
+        let summary = corpus::prepare(&self.inputs, &self.output, &self.options.options())?;
+        eprint!("{}", describe(&self.output, &summary));
         if self.json { output::json(&summary) } else { Ok(()) }
     }
 }

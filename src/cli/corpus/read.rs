@@ -1,6 +1,6 @@
 //! The options that say how to read files, for every command that takes text.
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::text::{self, Encoding, Format, ReadOptions, Sentences};
 
@@ -28,20 +28,6 @@ pub struct ReadArgs {
 
 fn formats() -> impl TypedValueParser<Value = Format> {
     PossibleValuesParser::new(Format::NAMES.map(|(name, _)| name)).try_map(|name| name.parse::<Format>())
-}
-
-impl clap::ValueEnum for Sentences {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Auto, Self::Prose, Self::Lines]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(match self {
-            Self::Auto => PossibleValue::new("auto").help("Choose for each file"),
-            Self::Prose => PossibleValue::new("prose").help("Punctuation and paragraphs end sentences"),
-            Self::Lines => PossibleValue::new("lines").help("A line is a sentence"),
-        })
-    }
 }
 
 impl ReadArgs {

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use super::cells::{interval, row, score, section, table};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::analogy::{self, Analogy, Item, Questions};
 use crate::table::Cell;
@@ -22,14 +21,12 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = analogy::Options::default().max_words)]
     max_words: usize,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
     scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let questions = Questions::read(&self.questions, &self.columns.chosen)?;
+        let questions = Questions::read(&self.questions, self.scoring.columns())?;
         let options = analogy::Options { max_words: self.max_words };
         self.scoring.run(&[&self.questions], &questions.gold, |level| analogy::evaluate(level, &questions, options))
     }

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use super::cells::{interval, row, score, table};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::choice::{self, Choice, Item, Questions};
 use crate::table::Cell;
@@ -19,14 +18,12 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     questions: PathBuf,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
     scoring: Scoring,
 }
 
 impl Args {
     pub fn run(mut self) -> Result<()> {
-        let questions = Questions::read(&self.questions, &self.columns.chosen)?;
+        let questions = Questions::read(&self.questions, self.scoring.columns())?;
         self.scoring.carried.clone_from(&questions.other_headings);
         self.scoring.run(&[&self.questions], &questions.gold, |level| choice::evaluate(level, &questions))
     }

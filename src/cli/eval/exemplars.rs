@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::cells::{row, section};
 use crate::archive::LevelNumber;
-use crate::cli::output::{self, Columns};
+use crate::cli::output;
 use crate::corpus::Corpus;
 use crate::eval::exemplar::{ExemplarSource, Exemplars, Options, Pool, Sentences, Setup};
 use crate::{Error, Result};
@@ -63,8 +63,8 @@ impl Model {
     }
 
     /// Reads the `tests`, if there are any, and the exemplars. Each file that is a table takes the next of `columns`.
-    pub fn read(&self, tests: Option<&Path>, columns: &Columns) -> Result<(Option<Sentences>, ExemplarSource)> {
-        let mut columns = columns.chosen.chunks(1);
+    pub fn read(&self, tests: Option<&Path>, columns: &[String]) -> Result<(Option<Sentences>, ExemplarSource)> {
+        let mut columns = columns.chunks(1);
         let mut read = |path| Sentences::read(path, columns.next().unwrap_or_default());
         let tests = tests.map(&mut read).transpose()?;
         let source = if let Some(path) = &self.exemplars {

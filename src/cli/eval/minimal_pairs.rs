@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use super::cells::{interval, row, score, section, table};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::minimal_pairs::{self, MinimalPairs, Pair, PairSet};
 use crate::table::Cell;
@@ -19,14 +18,12 @@ pub struct Args {
     #[arg(long, value_name = "FILE|FOLDER")]
     pairs: PathBuf,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
     scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let set = PairSet::read(&self.pairs, &self.columns.chosen)?;
+        let set = PairSet::read(&self.pairs, self.scoring.columns())?;
         self.scoring.run(&[&self.pairs], &set.gold, |level| minimal_pairs::evaluate(level, &set))
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::cells::{estimate, interval, row, score, section, table};
 use super::exemplars::{self, Model};
 use super::scoring::{Lister, Scoring, Shown};
-use crate::cli::output::{self, Columns, optional};
+use crate::cli::output::{self, optional};
 use crate::eval::Record;
 use crate::eval::exemplar::{Options, Sentences};
 use crate::eval::order::{self, Estimates, WordOrder};
@@ -37,8 +37,6 @@ pub struct Args {
     #[arg(long, value_name = "WORDS", default_value_t = 7, conflicts_with = "tests")]
     length: usize,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
     scoring: Scoring,
     #[command(flatten)]
     model: Model,
@@ -68,10 +66,10 @@ impl Args {
         }
         let Options { seed, exhaustive, beam, .. } = self.model.options();
         let (tests, input) = match &self.tests {
-            Some(path) => (Sentences::read(path, &self.columns.chosen)?, path.as_path()),
+            Some(path) => (Sentences::read(path, self.scoring.columns())?, path.as_path()),
             None => {
                 eprintln!("tests that a level was trained on are easier for it: draw them from another corpus");
-                let (_, source) = self.model.read(None, &self.columns)?;
+                let (_, source) = self.model.read(None, self.scoring.columns())?;
                 (source.draw_tests(self.draw, self.length, seed)?, self.model.input()?)
             }
         };
@@ -80,7 +78,7 @@ impl Args {
     }
 
     fn by_exemplar(self) -> Result<()> {
-        let (tests, source) = self.model.read(self.tests.as_deref(), &self.columns)?;
+        let (tests, source) = self.model.read(self.tests.as_deref(), self.scoring.columns())?;
         let options = self.model.options();
         let tests = match tests {
             Some(tests) => tests,

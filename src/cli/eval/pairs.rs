@@ -7,7 +7,7 @@ use super::cells::{probability, row, score, section, table};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
 use crate::archive::Level;
-use crate::cli::output::{Columns, log_columns};
+use crate::cli::output::log_columns;
 use crate::eval::pairs::{self, Direction, Match, Pair, Pairs, Tally};
 use crate::eval::tagging::Tagging;
 use crate::eval::{Record, Subject};
@@ -37,14 +37,12 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     min_count: Option<u64>,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
     scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let read = |tags| Tagging::read_tags(tags, &self.columns.chosen, self.xpos);
+        let read = |tags| Tagging::read_tags(tags, self.scoring.columns(), self.xpos);
         let tagging = self.tags.as_deref().map(read).transpose()?;
         let gold = pairs::gold(tagging.as_ref());
         log_columns(&gold.table);

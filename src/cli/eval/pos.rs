@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use super::cells::{interval, row, score, section, table};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::pos::{self, Pos};
 use crate::eval::tagging::Tagging;
@@ -29,14 +28,12 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = pos::Options::default().min_count)]
     min_count: u64,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
     scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let tagging = Tagging::read_tags(&self.tags, &self.columns.chosen, self.xpos)?;
+        let tagging = Tagging::read_tags(&self.tags, self.scoring.columns(), self.xpos)?;
         let options = pos::Options { min_count: self.min_count };
         self.scoring.run(&[&self.tags], &tagging.gold, |level| pos::evaluate(level, &tagging, options))
     }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::cells::{probability, row, section};
 use crate::Result;
 use crate::atomic::{self, Destination};
-use crate::cli::output;
+use crate::cli::output::{self, Columns};
 use crate::error::At;
 use crate::eval::{Batch, Evaluation, Gold, Over, Record, Subject, between_levels};
 use crate::table::{Cell, Dialect};
@@ -39,6 +39,8 @@ pub struct Scoring {
     /// Level files, or runs' folders for all their levels. Several are scored on the items that all have
     #[arg(value_name = "LEVEL|RUN", required = true)]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    columns: Columns,
     /// Print JSON instead of tables
     #[arg(long, help_heading = "Output")]
     json: bool,
@@ -57,6 +59,11 @@ pub struct Scoring {
 }
 
 impl Scoring {
+    /// The columns of the gold table that the user has chosen.
+    pub fn columns(&self) -> &[String] {
+        &self.columns.chosen
+    }
+
     /// Whether the scores of single items will be written.
     pub fn lists_items(&self) -> bool {
         self.list().is_some() || self.save

@@ -7,7 +7,7 @@ use super::cells::{estimate, probability, row, score, section, table};
 use super::exemplars::{self, Model};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::cli::output::{Columns, optional};
+use crate::cli::output::optional;
 use crate::eval::Record;
 use crate::eval::exemplar::Sentences;
 use crate::eval::sentence::{self, Contrast, Item, Sentence};
@@ -24,8 +24,6 @@ use crate::table::Cell;
 }))]
 pub struct Args {
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
     scoring: Scoring,
     /// The sentences, each in quotes [default: "colorless green ideas sleep furiously" and its reverse]
     #[arg(value_name = "SENTENCE", index = 2)]
@@ -39,7 +37,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (tests, source) = self.model.read(self.tests.as_deref(), &self.columns)?;
+        let (tests, source) = self.model.read(self.tests.as_deref(), self.scoring.columns())?;
         let sentences = match tests {
             Some(tests) => tests,
             None if self.sentences.is_empty() => sentence::chomsky(),

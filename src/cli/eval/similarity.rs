@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use super::cells::{interval, row, score, table};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::cli::output::Columns;
 use crate::eval::Record;
 use crate::eval::similarity::{self, Item, Ratings, Similarity};
 use crate::table::Cell;
@@ -19,14 +18,12 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     pairs: PathBuf,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
     scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let ratings = Ratings::read(&self.pairs, &self.columns.chosen)?;
+        let ratings = Ratings::read(&self.pairs, self.scoring.columns())?;
         self.scoring.run(&[&self.pairs], &ratings.gold, |level| similarity::evaluate(level, &ratings))
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::cells::{row, score, table};
 use super::scoring::{Lister, Scoring, Shown};
 use crate::Result;
-use crate::cli::output::{Columns, optional};
+use crate::cli::output::optional;
 use crate::eval::Record;
 use crate::eval::tagging::Tagging;
 use crate::eval::types::{self, Types};
@@ -23,14 +23,12 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = types::Options::default().min_count)]
     min_count: u64,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
     scoring: Scoring,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let tagging = Tagging::read_types(&self.supertags, &self.columns.chosen)?;
+        let tagging = Tagging::read_types(&self.supertags, self.scoring.columns())?;
         let options = types::Options { min_count: self.min_count };
         let per_word = self.scoring.lists_items();
         self.scoring.run(&[&self.supertags], &tagging.gold, |level| types::evaluate(level, &tagging, options, per_word))

@@ -30,12 +30,12 @@ pub struct Args {
     file: Option<PathBuf>,
     /// What a row of that table holds [default: as its headings say]
     #[arg(long, value_enum)]
-    rows: Option<RowsArg>,
+    rows: Option<Rows>,
     #[command(flatten)]
     columns: Columns,
     /// Which neighbours make a word's blank
     #[arg(long, value_enum, default_value_t)]
-    side: SideArg,
+    side: Sides,
     /// Score a word that the level lacks as <unk>, rather than leaving it and its sentence without a score
     #[arg(long)]
     allow_unknown: bool,
@@ -46,32 +46,11 @@ pub struct Args {
     form: Form,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum RowsArg {
-    /// A sentence, or several
-    Sentences,
-    /// A word or a region of a running text
-    Words,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum SideArg {
-    /// Those before it and those after it
-    #[default]
-    Both,
-    /// Only those before it, as a reader has them
-    Left,
-}
-
 impl Args {
     pub fn run(self) -> Result<()> {
         let stimuli = self.stimuli()?;
-        let sides = match self.side {
-            SideArg::Both => Sides::Both,
-            SideArg::Left => Sides::Left,
-        };
         let unknown = if self.allow_unknown { Unknown::AsUnk } else { Unknown::Missing };
-        let scored = Lexicon::new(Level::open(&self.level)?).score(&stimuli, sides, unknown)?;
+        let scored = Lexicon::new(Level::open(&self.level)?).score(&stimuli, self.side, unknown)?;
         match stimuli.kind {
             Rows::Words => print_words(&stimuli, &scored, self.form)?,
             Rows::Sentences if self.form.json => print_json(&stimuli, &scored)?,
@@ -90,11 +69,7 @@ impl Args {
 
     fn stimuli(&self) -> Result<Stimuli> {
         let Some(file) = &self.file else { return Ok(Stimuli::new(&self.sentences)) };
-        let kind = self.rows.map(|rows| match rows {
-            RowsArg::Sentences => Rows::Sentences,
-            RowsArg::Words => Rows::Words,
-        });
-        let stimuli = Stimuli::read(file, kind, &self.columns.chosen)?;
+        let stimuli = Stimuli::read(file, self.rows, &self.columns.chosen)?;
         output::log_columns(&stimuli.account);
         Ok(stimuli)
     }

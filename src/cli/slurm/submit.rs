@@ -115,7 +115,7 @@ impl Args {
             let request = args.request()?;
             levels_learn_together |= request.learns_levels_together();
             has_snapshots |= !request.snapshots.is_empty();
-            runs.push((member, source.forecast(&request, &training::control(&args))?));
+            runs.push((member, source.forecast(&request, &args.control())?));
         }
         log_needs(&runs, source.is_estimated());
         Ok(Pipeline {

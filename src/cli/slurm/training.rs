@@ -5,7 +5,7 @@ use crate::cli::train::Args;
 use crate::corpus::PrepareOptions;
 use crate::run::Layout;
 use crate::slurm::{Source, prepare_corpus};
-use crate::train::{self, Control};
+use crate::train;
 use crate::{Error, Result};
 
 /// What the command trains on.
@@ -26,17 +26,11 @@ pub fn prepare(args: &Args) -> Result<()> {
 
 /// Fails unless the command has nothing left to write.
 pub fn check_finished(args: &Args) -> Result<()> {
-    if train::forecast(args.input(), &args.request()?, &control(args))?.pending.is_empty() {
+    if train::forecast(args.input(), &args.request()?, &args.control())?.pending.is_empty() {
         return Ok(());
     }
     let cause = "the launcher ended without an error, but this run lacks a level; submit the same command again";
     Err(Error::file(&args.output, cause))
-}
-
-/// Where the command's run goes.
-pub fn control(args: &Args) -> Control<'static> {
-    let folder = Some(args.output.clone());
-    Control { folder, overwrite: args.overwrite, no_mmap: args.no_mmap, ..Control::default() }
 }
 
 fn prepare_options(args: &Args) -> Result<PrepareOptions> {

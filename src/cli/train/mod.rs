@@ -22,17 +22,16 @@ impl Args {
         together(threads, |cluster| self.train(cluster, pause))
     }
 
+    /// Where and how the run is written.
+    pub fn control(&self) -> Control<'static> {
+        let Self { overwrite, no_mmap, checkpoint_every, .. } = *self;
+        Control { folder: Some(self.output.clone()), overwrite, no_mmap, checkpoint_every, ..Control::default() }
+    }
+
     fn train(&self, cluster: &Cluster, pause: Arc<AtomicBool>) -> Result<()> {
         let request = cluster.agree(self.request())?;
         let log = Log::new(self.verbose);
-        let control = Control {
-            folder: Some(self.output.clone()),
-            overwrite: self.overwrite,
-            no_mmap: self.no_mmap,
-            checkpoint_every: self.checkpoint_every,
-            pause,
-            listener: &|event| log.hear(event),
-        };
+        let control = Control { pause, listener: &|event| log.hear(event), ..self.control() };
         if self.dry_run {
             return cluster.on_root(|| self.show(&train::forecast(self.input(), &request, &control)?));
         }

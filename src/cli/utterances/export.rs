@@ -2,9 +2,6 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
-
 use super::given::Attention;
 use crate::cli::output::check_output;
 use crate::utterance::{Space, VectorFormat};
@@ -57,21 +54,5 @@ impl Args {
         }
         eprintln!("{} vectors of {} values, with: {families}", space.rows(), space.settings().dim.get());
         Ok(())
-    }
-}
-
-impl ValueEnum for VectorFormat {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Npy, Self::Npz, Self::Mtx, Self::Csv, Self::Tsv]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(match self {
-            Self::Npy => PossibleValue::new("npy").help("A dense NumPy matrix"),
-            Self::Npz => PossibleValue::new("npz").help("A sparse SciPy matrix, for scipy.sparse.load_npz"),
-            Self::Mtx => PossibleValue::new("mtx").help("A sparse Matrix Market file, for R, Julia or MATLAB"),
-            Self::Csv => PossibleValue::new("csv").help("An id and its values on each line, guarded for spreadsheets"),
-            Self::Tsv => PossibleValue::new("tsv").help("The same with tabs and bare ids, for R and pandas"),
-        })
     }
 }

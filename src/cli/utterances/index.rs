@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
-use clap::builder::{ArgPredicate, PossibleValue};
+use clap::builder::ArgPredicate;
 
 use super::given::Attention;
 use crate::Result;
@@ -112,33 +111,6 @@ impl Args {
             dim: self.dim,
             nonzeros: self.nonzeros,
             seed: self.seed,
-        })
-    }
-}
-
-impl ValueEnum for Unit {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Sentence, Self::Passage, Self::Document]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(match self {
-            Self::Sentence => PossibleValue::new("sentence").help("Each sentence"),
-            Self::Passage => PossibleValue::new("passage").help("Each paragraph, or row of a table"),
-            Self::Document => PossibleValue::new("document").help("Each file, or document within one"),
-        })
-    }
-}
-
-impl ValueEnum for Tags {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Upos, Self::Xpos]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(match self {
-            Self::Upos => PossibleValue::new("upos").help("Universal tags, as in DET-ADJ-NOUN"),
-            Self::Xpos => PossibleValue::new("xpos").help("The treebank's own tags, as in DT-JJ-NN"),
         })
     }
 }
