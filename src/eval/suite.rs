@@ -99,10 +99,11 @@ impl FromStr for Kind {
 
 /// One evaluation on one gold file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Task {
-    kind: Kind,
+pub struct Task {
+    /// The evaluation.
+    pub kind: Kind,
     /// The name that `scripts/fetch-gold.sh` gives its gold file or folder, if it needs one.
-    file: Option<&'static str>,
+    pub file: Option<&'static str>,
 }
 
 impl fmt::Display for Task {
@@ -115,7 +116,7 @@ impl fmt::Display for Task {
 }
 
 /// All that the suite runs, in order.
-const TASKS: &[Task] = &[
+pub const TASKS: &[Task] = &[
     Task { kind: Kind::Pos, file: Some("brill-tags.tsv") },
     Task { kind: Kind::Pos, file: Some("kelly-words.txt") },
     Task { kind: Kind::Pairs, file: Some("kelly-words.txt") },
