@@ -3,6 +3,8 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
+use crate::engine::Choice;
+use crate::model::{Information, Kind};
 use crate::query::{Rows, Sides};
 use crate::text::Sentences;
 use crate::utterance::{Tags, Unit, VectorFormat};
@@ -28,6 +30,25 @@ choices!(Sentences {
     Auto = "auto": "Choose for each file",
     Prose = "prose": "Punctuation and paragraphs end sentences",
     Lines = "lines": "A line is a sentence",
+});
+
+choices!(Kind {
+    Hhm = "hhm": "The Hierarchical Holographic Model: each level is trained on the one below",
+    Beagle = "beagle": "BEAGLE: one level of context and order, weighted equally",
+    Ri = "ri": "Random indexing: one level of sparse index vectors",
+});
+
+choices!(Information {
+    Order = "order": "Which words are where: n-grams (hhm), or a permutation for each offset (ri)",
+    Context = "context": "Which words are there",
+    Both = "both": "Order and context (hhm)",
+    Direction = "direction": "Which words come before, and which after (ri)",
+});
+
+choices!(Choice {
+    Auto = "auto": "The faster one that applies",
+    Fftw = "fftw": "FFTW, for any dimension",
+    Lanes = "lanes": "The fused SIMD step, for powers of two from 256 to 8192",
 });
 
 choices!(Rows {

@@ -28,9 +28,9 @@ pub struct Args {
     #[arg(short, long, value_name = "RUN")]
     pub output: PathBuf,
     #[command(flatten)]
-    pub model: ModelArgs,
+    model: ModelArgs,
     #[command(flatten)]
-    pub growth: GrowthArgs,
+    growth: GrowthArgs,
     /// Check the settings and paths, and give the memory, disk and core-hours needed
     #[arg(long, help_heading = "Running")]
     pub dry_run: bool,
@@ -55,10 +55,10 @@ pub struct Args {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
-pub struct ModelArgs {
+struct ModelArgs {
     /// The model [default: hhm]
     #[arg(long, value_enum)]
-    model: Option<KindArg>,
+    model: Option<Kind>,
     /// How many levels to train [default: 4; with --from, beagle or ri: 1]
     #[arg(long, value_name = "N")]
     levels: Option<u32>,
@@ -82,7 +82,7 @@ pub struct ModelArgs {
     boundaries: bool,
     /// What a token learns about its neighbours [default: order; beagle: both; ri: context]
     #[arg(long, value_enum)]
-    information: Option<InformationArg>,
+    information: Option<Information>,
     /// A list of the words that neither give nor receive context [default: English function words]
     #[arg(long, value_name = "FILE")]
     stop_words: Option<PathBuf>,
@@ -108,13 +108,13 @@ pub struct ModelArgs {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// What computes the n-grams
-    #[arg(long, value_enum, default_value_t)]
-    engine: EngineArg,
+    #[arg(long, value_enum, default_value = "auto")]
+    engine: Choice,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Growing")]
-pub struct GrowthArgs {
+struct GrowthArgs {
     /// Add the text to this finished run, with its settings. That run stays as it is
     #[arg(long = "continue", value_name = "RUN")]
     continued: Option<PathBuf>,
@@ -127,70 +127,6 @@ pub struct GrowthArgs {
     /// Keep the model as it stood after these numbers of words, such as 500k,1M,2M
     #[arg(long, value_name = "N,N,...", value_delimiter = ',', value_parser = words)]
     snapshots: Vec<u64>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum KindArg {
-    /// The Hierarchical Holographic Model: each level is trained on the one below
-    Hhm,
-    /// BEAGLE: one level of context and order, weighted equally
-    Beagle,
-    /// Random indexing: one level of sparse index vectors
-    Ri,
-}
-
-impl From<KindArg> for Kind {
-    fn from(kind: KindArg) -> Self {
-        match kind {
-            KindArg::Hhm => Self::Hhm,
-            KindArg::Beagle => Self::Beagle,
-            KindArg::Ri => Self::Ri,
-        }
-    }
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum InformationArg {
-    /// Which words are where: n-grams (hhm), or a permutation for each offset (ri)
-    Order,
-    /// Which words are there
-    Context,
-    /// Order and context (hhm)
-    Both,
-    /// Which words come before, and which after (ri)
-    Direction,
-}
-
-impl From<InformationArg> for Information {
-    fn from(information: InformationArg) -> Self {
-        match information {
-            InformationArg::Order => Self::Order,
-            InformationArg::Context => Self::Context,
-            InformationArg::Both => Self::Both,
-            InformationArg::Direction => Self::Direction,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum EngineArg {
-    /// The faster one that applies
-    #[default]
-    Auto,
-    /// FFTW, for any dimension
-    Fftw,
-    /// The fused SIMD step, for powers of two from 256 to 8192
-    Lanes,
-}
-
-impl From<EngineArg> for Choice {
-    fn from(engine: EngineArg) -> Self {
-        match engine {
-            EngineArg::Auto => Self::Auto,
-            EngineArg::Fftw => Self::Fftw,
-            EngineArg::Lanes => Self::Lanes,
-        }
-    }
 }
 
 fn window(text: &str) -> Result<usize, &'static str> {
@@ -231,7 +167,7 @@ impl Args {
             forget: growth.forget,
             online: growth.online,
             snapshots: growth.snapshots.clone(),
-            engine: model.engine.into(),
+            engine: model.engine,
         })
     }
 }
@@ -241,8 +177,8 @@ impl ModelArgs {
         let list = self.stop_words.as_deref().map(|path| columns.read(path, &Column::WORD_LIST)).transpose()?;
         let listed = list.map(|list| StopWords::Listed(list.rows.iter().map(|row| row.cells[0].clone()).collect()));
         Ok(Options {
-            kind: self.model.map(Kind::from),
-            information: self.information.map(Information::from),
+            kind: self.model,
+            information: self.information,
             window: self.window,
             min_n: self.min_n,
             max_n: self.max_n,
