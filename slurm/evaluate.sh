@@ -6,7 +6,7 @@ if [[ $# -lt 2 ]]; then
     cat >&2 <<'USAGE'
 Usage: slurm/evaluate.sh LEVEL|RUN CORPUS [EVALUATION...]
 
-Evaluations: pos pairs types order sentence similarity analogy [default: all]
+Evaluations: pos pairs types order resonance sentence minimal-pairs similarity analogy [default: all]
 GOLD names the folder of gold files [default: gold/ in the checkout], and HOLOLEX the program.
 
 Example:

@@ -22,7 +22,7 @@ pub fn mean(values: &[f64]) -> f64 {
 }
 
 /// The mean and the sample standard deviation, which is 0 for a single value.
-pub fn mean_and_sd(values: &[f64]) -> (f64, f64) {
+pub(super) fn mean_and_sd(values: &[f64]) -> (f64, f64) {
     let mean = mean(values);
     let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
     (mean, (squares / (values.len().max(2) - 1) as f64).sqrt())
@@ -137,7 +137,7 @@ pub fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
 
 /// The 95% interval of Spearman's `rho` over `n` independent items, by Fisher's transform with Bonett and Wright's
 /// variance, `(1 + rho² / 2) / (n - 3)`.
-pub fn spearman_interval(rho: f64, n: usize) -> Option<[f64; 2]> {
+pub(super) fn spearman_interval(rho: f64, n: usize) -> Option<[f64; 2]> {
     let reach = Z * ((1.0 + rho * rho / 2.0) / (n as f64 - 3.0)).sqrt();
     (n > 3).then(|| [-reach, reach].map(|step| (rho.clamp(-1.0, 1.0).atanh() + step).tanh()))
 }

@@ -40,15 +40,19 @@ impl WordList {
     /// perhaps that of groups. A column of measurements is divided into quarters.
     pub fn read(path: &Path, columns: &[String]) -> Result<Self> {
         let table = Table::read(path, &[Column::WORD, GROUP], columns)?;
-        let is_missing = |cell: &str| table::is_missing(cell) && !cell.eq_ignore_ascii_case("none");
-        let grouped: Vec<_> = table.rows.iter().filter(|row| !is_missing(&row.cells[1])).collect();
-        let numbers: Result<Vec<f64>> = grouped.iter().map(|row| table.number(row, 1)).collect();
-        let groups = numbers.ok().and_then(|numbers| quarters(&numbers));
-        let mut groups = groups.unwrap_or_else(|| grouped.iter().map(|row| row.cells[1].clone()).collect()).into_iter();
         let mut words = Vec::new();
+        let mut numbers = Vec::new();
         for row in &table.rows {
-            let group = if is_missing(&row.cells[1]) { None } else { groups.next() };
-            words.push((table.text(row, 0)?.into(), group));
+            let group = Some(&row.cells[1]).filter(|cell| !table::is_missing_label(cell));
+            numbers.extend(group.map(|_| table.number(row, 1)));
+            words.push((table.text(row, 0)?.into(), group.cloned()));
+        }
+        if let Ok(numbers) = numbers.into_iter().collect::<Result<Vec<f64>>>()
+            && let Some(quarters) = quarters(&numbers)
+        {
+            for (group, quarter) in words.iter_mut().filter_map(|(_, group)| group.as_mut()).zip(quarters) {
+                *group = quarter;
+            }
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         Ok(Self { account: Some(table.account), ..Self::new(&name, words)? })

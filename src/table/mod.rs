@@ -170,6 +170,11 @@ pub fn is_missing(cell: &str) -> bool {
     ["", "na", "n/a", "nan", "null", "none", "#n/a"].iter().any(|missing| cell.eq_ignore_ascii_case(missing))
 }
 
+/// The same for the name of a class, for which *none* is a usual one.
+pub(crate) fn is_missing_label(cell: &str) -> bool {
+    is_missing(cell) && !cell.eq_ignore_ascii_case("none")
+}
+
 fn decimal(cell: &str) -> Option<f64> {
     cell.replace(',', ".").replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
 }

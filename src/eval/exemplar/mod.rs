@@ -29,7 +29,7 @@ use crate::algebra::Matrix;
 use crate::corpus::WordId;
 
 /// The most words in a test sentence.
-pub const MAX_LENGTH: usize = 50;
+const MAX_LENGTH: usize = 50;
 
 /// How many echoes are held at once.
 const ECHOES: usize = 12_800;

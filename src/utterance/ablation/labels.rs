@@ -52,9 +52,7 @@ impl Labels {
         let mut all = Self { of: Vec::new(), names: Vec::new(), missing: 0, fact: None };
         let mut numbers: FxHashMap<String, u32> = FxHashMap::default();
         for label in labels {
-            // Unlike the other words for a missing value, *none* is a usual name for a class.
-            let is_missing = |label: &str| table::is_missing(label) && !label.eq_ignore_ascii_case("none");
-            let Some(label) = label.map(str::trim).filter(|label| !is_missing(label)) else {
+            let Some(label) = label.map(str::trim).filter(|label| !table::is_missing_label(label)) else {
                 all.missing += usize::from(label.is_some());
                 all.of.push(None);
                 continue;

@@ -80,12 +80,12 @@ impl Family {
     }
 
     /// How the names of its features start.
-    pub fn prefix(self) -> &'static str {
+    pub(crate) fn prefix(self) -> &'static str {
         FAMILIES[self as usize].2
     }
 
     /// Whether its features are words, which are weighted by how often they occur.
-    pub fn is_of_words(self) -> bool {
+    pub(crate) fn is_of_words(self) -> bool {
         matches!(self, Words | Dense)
     }
 
@@ -95,7 +95,7 @@ impl Family {
     }
 
     /// The family of a feature, and the rest of the feature's name.
-    pub fn split(feature: &str) -> Option<(Self, &str)> {
+    pub(crate) fn split(feature: &str) -> Option<(Self, &str)> {
         FAMILIES.iter().find_map(|&(family, _, prefix)| Some((family, feature.strip_prefix(prefix)?)))
     }
 }
@@ -110,9 +110,10 @@ impl Families {
     /// Every family.
     pub const ALL: Self = Self(u16::MAX);
     /// Those that are read off the clauses of a dependency tree.
-    pub const GRAMMAR: Self = Self::of(&[Verb, Negation, Auxiliaries, Subclauses, Adverbials]);
+    pub(crate) const GRAMMAR: Self = Self::of(&[Verb, Negation, Auxiliaries, Subclauses, Adverbials]);
     /// Those that word lists can give.
-    pub const LISTED: Self = Self::of(&[Negation, Auxiliaries, Pronouns, Amplifiers, Hedges, Attitudes, VerbClasses]);
+    pub(crate) const LISTED: Self =
+        Self::of(&[Negation, Auxiliaries, Pronouns, Amplifiers, Hedges, Attitudes, VerbClasses]);
 
     /// The set of `families`.
     pub const fn of(families: &[Family]) -> Self {
@@ -249,13 +250,13 @@ impl Weights {
     }
 
     /// Turns off all but `families`.
-    pub fn only(mut self, families: Families) -> Self {
+    pub(crate) fn only(mut self, families: Families) -> Self {
         self.set(Weight { families: Families::ALL.without(families), value: 0.0 });
         self
     }
 
     /// Gives some families a new weight.
-    pub fn set(&mut self, weight: Weight) {
+    pub(crate) fn set(&mut self, weight: Weight) {
         for family in weight.families.iter() {
             self.0[family as usize] = weight.value;
         }
