@@ -1,20 +1,30 @@
 #!/usr/bin/env bash
-# Fetches the gold files of the evaluations from their public repositories, at pinned commits. It needs git and python3.
+# Fetches the gold files of the evaluations and the guides from their public repositories, at pinned commits. It needs
+# git, and for the supertags python3.
 #
-#   scripts/fetch-gold.sh [FOLDER]
+#   scripts/fetch-gold.sh [FOLDER [FILE...]]
 #
-# FOLDER is gold/ in the checkout unless given. A file that is there already is left alone. GIT_SERVER replaces
-# https://github.com by a mirror, and GOLD_SOURCES replaces the list scripts/gold-sources.tsv.
+# FOLDER is gold/ in the checkout unless given. It takes the named FILEs of scripts/gold-sources.tsv, by default all. A file
+# that is there already is left alone. GIT_SERVER replaces https://github.com by a mirror, and GOLD_SOURCES replaces the list.
 set -euo pipefail
 export LC_ALL=C
 
-if [[ $# -gt 1 || ${1:-} == -* ]]; then
-    echo "Usage: scripts/fetch-gold.sh [FOLDER]" >&2
+if [[ ${1:-} == -* ]]; then
+    echo "Usage: scripts/fetch-gold.sh [FOLDER [FILE...]]" >&2
     exit 2
 fi
 here=$(dirname "$0")
 folder=${1:-$here/../gold}
 sources=${GOLD_SOURCES:-$here/gold-sources.tsv}
+known=$(grep -v '^#' "$sources" | cut -f 1 | tr -d / | xargs)
+for name in "${@:2}"; do
+    if [[ " $known " != *" ${name%/} "* ]]; then
+        echo "fetch-gold: there is no source for $name; the files are: $known" >&2
+        exit 2
+    fi
+done
+chosen=("${@:2}")
+wanted=${chosen[*]%/}
 
 # Brill's lexicon has a word and its tag on each line. Names, which it writes with capitals, and symbols are left out.
 convert_lexicon() {
@@ -58,10 +68,10 @@ fetch() {
 # shellcheck source=scripts/download.sh
 source "$here/download.sh"
 # These are other people's files, on their own terms, so they stay out of the checkout's history.
-[[ $# == 1 ]] || echo '*' >"$folder/.gitignore"
+(($#)) || echo '*' >"$folder/.gitignore"
 failed=''
 while IFS=$'\t' read -r -u 3 name conversion repository commit paths credit; do
-    [[ $name && $name != '#'* ]] || continue
+    [[ $name && " ${wanted:-$known} " == *" ${name%/} "* ]] || continue
     read -ra paths <<<"$paths"
     if [[ -e $folder/$name ]]; then
         echo "kept $name"

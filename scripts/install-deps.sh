@@ -4,12 +4,12 @@
 # Usage: scripts/install-deps.sh [build|wheel|test]
 set -euo pipefail
 
-packages=(build-essential pkg-config libclang-dev libopenmpi-dev openmpi-bin libhdf5-dev libfftw3-dev)
+packages=(build-essential git ca-certificates pkg-config libclang-dev libopenmpi-dev openmpi-bin libhdf5-dev libfftw3-dev)
 case ${1:-build} in
 build) ;;
 wheel) packages+=(python3 python3-venv) ;;
 test)
-    packages+=(git python3 python3-venv shellcheck r-base-core r-cran-hdf5r octave hdf5-tools)
+    packages+=(python3 python3-venv shellcheck r-base-core r-cran-hdf5r octave hdf5-tools)
     packages+=(slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 procps)
     packages+=(slurmdbd mariadb-server-core)
     # reticulate embeds Python, which takes its shared library.

@@ -5,8 +5,13 @@ use std::fs;
 use crate::support::{Scratch, assert_mentions, fail, project, succeed};
 use crate::survival::rig::names;
 
+/// What stands in for GitHub: the folder `server`.
+pub fn server(scratch: &Scratch) -> String {
+    format!("file://{}", scratch.path("server").display())
+}
+
 /// Commits the files of `server/owner/data`, and then a change to one of them. Returns the first commit.
-fn pin(scratch: &Scratch, changed: &str) -> String {
+pub fn pin(scratch: &Scratch, changed: &str) -> String {
     let git = |arguments: &str| {
         let settings = "-C server/owner/data -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false";
         succeed(scratch.program("git").args(settings.split(' ')).args(arguments.split(' ')))
@@ -32,7 +37,7 @@ fn novels_come_from_the_pinned_commit_and_the_program_reads_them() {
     scratch.write("list.tsv", format!("repository\tcommit\tpath\twords\n{}", rows.concat()));
     let fetch = |books: &str| {
         let mut fetch = scratch.program(project("scripts/fetch-novels.sh"));
-        fetch.env("GIT_SERVER", format!("file://{}", scratch.path("server").display())).env("NOVELS_LIST", "list.tsv");
+        fetch.env("GIT_SERVER", server(&scratch)).env("NOVELS_LIST", "list.tsv");
         fetch.args(["my novels", books]);
         fetch
     };
@@ -62,9 +67,15 @@ fn gold_files_come_from_the_pinned_commit_and_are_converted() {
     let row = |(name, conversion, paths)| format!("{name}\t{conversion}\towner/data\t{pinned}\t{paths}\tcredit\n");
     scratch.write("sources.tsv", String::from_iter(sources.map(row)));
     scratch.write("my gold/mine", "my own");
-    let mut fetch = scratch.program(project("scripts/fetch-gold.sh"));
-    fetch.env("GIT_SERVER", format!("file://{}", scratch.path("server").display())).env("GOLD_SOURCES", "sources.tsv");
-    assert_mentions(&fail(fetch.arg("my gold")), &["could not fetch lost gone/;"]);
+    let fetch = |arguments: &[&str]| {
+        let mut fetch = scratch.program(project("scripts/fetch-gold.sh"));
+        fetch.env("GIT_SERVER", server(&scratch)).env("GOLD_SOURCES", "sources.tsv").args(arguments);
+        fetch
+    };
+    succeed(&mut fetch(&["some", "tags", "zorro"]));
+    assert_eq!(Vec::from_iter(names(&scratch.path("some"))), ["tags", "zorro"]);
+    assert_mentions(&fail(&mut fetch(&["some", "tag"])), &["no source for tag; the files are: pairs lost tags"]);
+    assert_mentions(&fail(&mut fetch(&["my gold"])), &["could not fetch lost gone/;"]);
 
     let gold = scratch.path("my gold");
     assert_eq!(Vec::from_iter(names(&gold)), ["mine", "pairs", "tags", "types", "zorro"]);

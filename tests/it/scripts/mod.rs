@@ -10,13 +10,16 @@ use crate::support::{HOLOLEX, Scratch, assert_mentions, fail, project, stderr, s
 fn demo(scratch: &Scratch) -> Command {
     let mut command = scratch.program(project("scripts/demo.sh"));
     command.env("HOLOLEX", HOLOLEX).env("HOLOLEX_DEMO", scratch.path("demo"));
+    command.env("GIT_SERVER", fetch::server(scratch));
     command
 }
 
 #[test]
 fn in_the_demo_level_2_recovers_the_classes_of_the_grammar() {
     let scratch = Scratch::new();
-    assert_mentions(&succeed(&mut demo(&scratch)), &["eagles  1       birds", "level 2", "otters"]);
+    // The server has no books, which must not spoil the rest.
+    let shown = succeed(&mut demo(&scratch));
+    assert_mentions(&shown, &["eagles  1       birds", "level 2", "otters", "could not be fetched", "tutorial"]);
     let text = std::fs::read_to_string(scratch.path("demo/grammar.txt")).unwrap();
     let class = |word: &str| text.split_whitespace().position(|found| found == word).unwrap() % 4;
     let words: std::collections::BTreeSet<_> = text.split_whitespace().collect();
@@ -36,6 +39,16 @@ fn in_the_demo_level_2_recovers_the_classes_of_the_grammar() {
     };
     let margins = [margin(1), margin(2)];
     assert!(margins[0] < 0.0 && margins[1] > 0.1, "{margins:?}");
+}
+
+#[test]
+fn the_demo_ends_on_the_novels_that_it_fetches() {
+    let scratch = Scratch::new();
+    scratch.write("server/owner/data/book.txt", "His mother walked. His mother ran. He shook his head. ".repeat(5));
+    let pinned = fetch::pin(&scratch, "book.txt");
+    scratch.write("list.tsv", format!("owner/data\t{pinned}\tbook.txt\n"));
+    let shown = succeed(demo(&scratch).env("NOVELS_LIST", "list.tsv"));
+    assert_mentions(&shown, &["walked  1     ran", "he _ his head  1     shook"]);
 }
 
 #[test]
