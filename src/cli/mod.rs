@@ -6,6 +6,7 @@ mod corpus;
 mod ending;
 mod eval;
 mod exchange;
+mod help;
 mod info;
 mod manual;
 mod output;
@@ -19,7 +20,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
 pub use self::ending::Allocator;
 use crate::cluster::{Cluster, Placement};
@@ -116,7 +117,8 @@ fn conclude(result: Result<()>, speak: bool) -> ExitCode {
 /// Runs the program on `arguments`, the first of which is its name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     Setting::spell_as_flags();
-    let Cli { command, threads } = Cli::parse_from(arguments);
+    let matches = help::program().get_matches_from(arguments);
+    let Cli { command, threads } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match command {
         Command::Prepare(args) => alone(threads, || args.run()),
         Command::Dump(args) => alone(threads, || args.run()),

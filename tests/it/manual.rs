@@ -13,9 +13,10 @@ fn every_command_has_an_example_a_man_page_and_a_completion() {
     let (mut waiting, mut commands) = (vec![String::new()], 0);
     while let Some(command) = waiting.pop() {
         let help = scratch.run(&format!("{command} --help"));
-        if let Some((_, list)) = help.split_once("Commands:\n") {
-            let lines = list.lines().take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
-            let names = lines.filter_map(|line| line.split_whitespace().next()).filter(|&name| name != "help");
+        if let Some((_, list)) = help.split_once("<COMMAND>\n") {
+            // Headings are not indented, and the rest of a wrapped summary is indented further.
+            let entries = list.split("Options:").next().unwrap().lines().filter_map(|line| line.strip_prefix("  "));
+            let names = entries.filter_map(|entry| entry.split(' ').next()).filter(|name| !["", "help"].contains(name));
             waiting.extend(names.map(|name| format!("{command} {name}")));
             continue;
         }
