@@ -6,13 +6,13 @@
 //! | train levels, in a folder or in memory | [`train::train`] |
 //! | open a run, or a level's vectors | [`run::Run`], [`archive::Level`] |
 //! | ask for neighbours, cosines, analogies or cloze | [`query::Lexicon`] |
-//! | bind vectors, or encode a sequence of words | [`engine::Engine::bind`], [`encoding`] |
+//! | bind vectors, or encode a sequence of words | [`engine::Convolver`], [`encoding`] |
 //! | move vectors in and out | [`archive::foreign`] |
 //! | make one level from several | [`combine::combine`] |
 //! | run the paper's experiments | [`eval`], [`report`] |
 //! | index and search sentences | [`utterance`] |
 //!
-//! Work runs on rayon's global pool. No result depends on its size.
+//! Work runs on rayon's global pool, or on one of [`interrupt`]'s. No result depends on its size.
 
 pub mod algebra;
 pub mod archive;
@@ -25,6 +25,7 @@ pub mod encoding;
 pub mod engine;
 pub mod error;
 pub mod eval;
+pub mod interrupt;
 pub mod memory;
 pub mod model;
 pub mod query;

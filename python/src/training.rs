@@ -2,8 +2,7 @@
 
 use std::cell::Cell;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use hololex::engine::Choice;
@@ -14,7 +13,7 @@ use pyo3::prelude::*;
 use crate::keywords::{Keywords, invalid};
 use crate::level::Level;
 use crate::text::{Source, build, prepare_options};
-use crate::work::{exception, work};
+use crate::work::{absolute, exception, supervise, work};
 
 #[pyclass(frozen)]
 pub struct Run(pub hololex::run::Run);
@@ -23,6 +22,7 @@ pub struct Run(pub hololex::run::Run);
 impl Run {
     #[staticmethod]
     fn open(py: Python, folder: PathBuf) -> PyResult<Self> {
+        let folder = absolute(folder);
         let run = work(py, || hololex::run::Run::open(&folder))?;
         if run.levels().is_empty() {
             return Err(invalid(format!("{}: this folder holds no levels", folder.display())));
@@ -95,11 +95,17 @@ fn request(keywords: &Keywords) -> PyResult<Request> {
     })
 }
 
+/// What training has to tell. It goes to the caller's thread, which is the only one that R or a notebook expects calls on.
+enum News {
+    Progress { first_level: u32, last_level: u32, done: u64, total: u64 },
+    Note(String),
+}
+
 /// Trains, and calls `progress(first_level, last_level, done, total)` and `note(text)` on the way.
 #[pyfunction]
 pub fn train(py: Python, source: Source, keywords: Keywords, progress: Py<PyAny>, note: Py<PyAny>) -> PyResult<Run> {
     let request = request(&keywords)?;
-    let folder: Option<PathBuf> = keywords.take("output")?;
+    let folder = keywords.take("output")?.map(absolute);
     let overwrite = keywords.take("overwrite")?.unwrap_or(false);
     let seconds = keywords.take("checkpoint_every")?.map(Duration::try_from_secs_f64).transpose().map_err(invalid)?;
     let left = keywords.len();
@@ -113,35 +119,42 @@ pub fn train(py: Python, source: Source, keywords: Keywords, progress: Py<PyAny>
         Source::Values(sentences) => build(sentences, &request.prepare_options(options).map_err(exception)?)?.0.into(),
     };
 
-    // What Ctrl-C or a callback has raised. Training then pauses, and the caller gets this in place of its result.
-    let raised = OnceLock::new();
-    let run = work(py, || {
-        let pause = Arc::new(AtomicBool::new(false));
+    let (sender, news) = mpsc::channel();
+    let job = |pause| {
         let stage = Cell::new((0, 0, 0));
-        let hear = |py: Python, event: Event| {
-            py.check_signals()?;
-            let done = match event {
-                Event::Started { levels, done, total } => {
-                    stage.set((levels.start().0, levels.end().0, total));
-                    done
-                }
-                Event::Progress(done) => done,
-                Event::Note(text) => return note.call1(py, (text,)).map(drop),
-                _ => return Ok(()),
-            };
-            let (first, last, total) = stage.get();
-            progress.call1(py, (first, last, done, total)).map(drop)
+        let progress = |done| {
+            let (first_level, last_level, total) = stage.get();
+            News::Progress { first_level, last_level, done, total }
         };
         let listener = |event: Event| {
-            if let Err(fault) = Python::attach(|py| hear(py, event)) {
-                raised.get_or_init(|| fault);
-                pause.store(true, Relaxed);
-            }
+            let news = match event {
+                Event::Started { levels, done, total } => {
+                    stage.set((levels.start().0, levels.end().0, total));
+                    progress(done)
+                }
+                Event::Progress(done) => progress(done),
+                Event::Note(text) => News::Note(text),
+                _ => return,
+            };
+            sender.send(news).expect("the receiver outlives the job");
         };
-        let mut control =
-            Control { folder, overwrite, pause: pause.clone(), listener: &listener, ..Control::default() };
+        let mut control = Control { folder, overwrite, pause, listener: &listener, ..Control::default() };
         control.checkpoint_every = seconds.unwrap_or(control.checkpoint_every);
         hololex::train::train(input, &request, &control)
-    });
-    raised.into_inner().map_or(run.map(Run), Err)
+    };
+    let news = Mutex::new(news);
+    let pass_on = |py: Python| {
+        for news in news.lock().expect("only the caller's thread takes it").try_iter() {
+            match news {
+                News::Progress { first_level, last_level, done, total } => {
+                    progress.call1(py, (first_level, last_level, done, total))?
+                }
+                News::Note(text) => note.call1(py, (text,))?,
+            };
+        }
+        Ok(())
+    };
+    let run = supervise(py, job, pass_on)?;
+    pass_on(py)?;
+    Ok(Run(run))
 }

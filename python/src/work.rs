@@ -1,11 +1,12 @@
 //! Calling the library: without the interpreter's lock, and with its errors and results in Python's kinds.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use hololex::atomic::{Destination, check_output};
 use hololex::query::{Answer, Missing};
-use hololex::{Error, Result, Setting};
+use hololex::{Error, Result, Setting, interrupt};
 use pyo3::exceptions::{PyKeyError, PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -13,13 +14,40 @@ use serde::Serialize;
 /// Any Python value.
 pub type Object<'py> = Bound<'py, PyAny>;
 
-/// Runs `job` while Python's other threads go on.
+/// Runs `job` while Python's other threads go on. Ctrl-C stops it.
 pub fn work<T: Send>(py: Python, job: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
     refuse_fork()?;
-    match py.detach(|| hololex::memory::or_too_little(|| Ok(job()))) {
+    let job = || raising(job);
+    // Python gives signals to its main thread alone, so the others need no pool of their own.
+    if !is_main_thread(py)? {
+        return py.detach(job);
+    }
+    py.detach(|| interrupt::run(job, || Python::attach(|py| py.check_signals()))).map_err(exception)??
+}
+
+/// As [`work`], for training, which gets the flag to pause on. It also stops if `watch` fails, which is called often.
+pub fn supervise<T: Send>(
+    py: Python,
+    job: impl FnOnce(Arc<AtomicBool>) -> Result<T> + Send,
+    watch: impl Fn(Python) -> PyResult<()> + Sync,
+) -> PyResult<T> {
+    refuse_fork()?;
+    let job = |pause| raising(|| job(pause));
+    let watch = || Python::attach(|py| py.check_signals().and_then(|()| watch(py)));
+    py.detach(|| interrupt::run_on_thread(job, watch)).map_err(exception)??
+}
+
+/// Runs `job`, with its errors as Python's.
+fn raising<T>(job: impl FnOnce() -> Result<T>) -> PyResult<T> {
+    match hololex::memory::or_too_little(|| Ok(job())) {
         Ok(result) => result.map_err(exception),
         Err(lack) => Err(PyMemoryError::new_err(lack.to_string())),
     }
+}
+
+fn is_main_thread(py: Python) -> PyResult<bool> {
+    let threading = py.import("threading")?;
+    Ok(threading.call_method0("current_thread")?.is(threading.call_method0("main_thread")?))
 }
 
 /// As [`work`], with the result as dicts, lists and numbers.
@@ -75,6 +103,11 @@ pub fn key_error(missing: &[Missing]) -> PyErr {
 
 fn describe(missing: &[Missing]) -> String {
     missing.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+}
+
+/// `path` from the root. A run or a level goes back to its folder later, and a notebook may have changed its own by then.
+pub fn absolute(path: PathBuf) -> PathBuf {
+    std::path::absolute(&path).unwrap_or(path)
 }
 
 /// Where to write `path`, which may replace a file only with `overwrite`.

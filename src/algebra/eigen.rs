@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::product::{PANEL, Panel, PanelRow};
 use super::simd::vectorized;
+use crate::interrupt;
 
 /// A value below this share of the matrix's size counts as zero. The eigenvectors have only single precision.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -54,6 +55,7 @@ impl Eigen {
     /// The eigenvectors of the `count` largest eigenvalues, as columns.
     pub fn vectors(&self, count: usize) -> Vec<Panel> {
         let panel = |axes: &[usize]| {
+            interrupt::check();
             let mut panel = vec![PanelRow::default(); self.diagonal.len()];
             for (column, &axis) in axes.iter().enumerate() {
                 panel[axis].0[column] = 1.0;
@@ -125,6 +127,7 @@ fn tridiagonalize(matrix: &mut [f64], dim: usize) -> Tridiagonal {
     let mut last_v = vec![0.0; dim];
     let mut last_w = vec![0.0; dim];
     for step in (0..dim).rev() {
+        interrupt::check();
         let (above, rest) = matrix.split_at_mut(step * dim);
         reflect_row(&mut rest[..=step], &last_v, &last_w);
         found.diagonal[step] = rest[step];

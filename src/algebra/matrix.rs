@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::simd::vectorized;
 use super::{Buffer, vector};
+use crate::interrupt;
 
 /// Rows of equal length, one after another in memory.
 pub struct Matrix {
@@ -130,6 +131,7 @@ impl fmt::Debug for Matrix {
 ///
 /// The last bits depend on the processor, so neither training nor `combine` uses it.
 pub fn dot_rows(a: &[f32], b: &[f32], width: usize, out: &mut [f32]) {
+    interrupt::check();
     let m = a.len() / width;
     let n = b.len() / width;
     assert_eq!(out.len(), m * n);

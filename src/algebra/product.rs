@@ -7,6 +7,7 @@ use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::simd::arch;
+use crate::interrupt;
 
 /// The columns in a panel.
 pub const PANEL: usize = 32;
@@ -24,6 +25,7 @@ pub type Tile = [[f32; PANEL]; PANEL];
 
 /// `leftᵀ right`.
 pub fn tile(left: &[PanelRow], right: &[PanelRow]) -> Tile {
+    interrupt::check();
     assert_eq!(left.len(), right.len());
     arch().dispatch(Product { left, right })
 }

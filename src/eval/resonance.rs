@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::exemplar::{self, Search, Sentences};
 use super::stats::{self, Estimate};
 use super::{Evaluation, LeftOut, Score, Subject, Test, only};
-use crate::Result;
 use crate::archive::Level;
 use crate::corpus::WordId;
 use crate::query::{Resonance, Slot};
+use crate::{Result, interrupt};
 
 /// How orders are searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -138,6 +138,7 @@ fn search(resonance: &Resonance, bag: &[WordId], width: usize) -> Vec<Vec<WordId
 
     let mut beam = vec![Beginning { places: (0..edge as u8).collect(), score: 0.0 }];
     for placed in 0..bag.len() {
+        interrupt::check();
         let mut longer = Vec::new();
         for Beginning { places, score } in &beam {
             let word = |at: usize| bag[usize::from(places[at])];

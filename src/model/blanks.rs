@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::Ngrams;
-use crate::Result;
 use crate::algebra::{Basis, Matrix, vector};
 use crate::corpus::WordId;
 use crate::engine::{Choice, Engine, Plan, Spectra};
+use crate::{Result, interrupt};
 
 /// The blanks that a thread takes at a time.
 const SHARE: usize = 8 * Engine::GROUP;
@@ -70,6 +70,7 @@ impl BlankEncoder {
             let (plan, adds_placeholder) = plan(len, at);
             let mut measured = Vec::new();
             for group in share.chunks(Engine::GROUP) {
+                interrupt::check();
                 let sentences: Vec<_> = group.iter().map(|&index| blanks[index].words).collect();
                 // A plan with no n-gram emits nothing.
                 spectra.fill(0.0);

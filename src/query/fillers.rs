@@ -10,9 +10,9 @@ use serde::Serialize;
 use super::nearest::Rows;
 use super::order::Marking;
 use super::{Answer, Cloze, Lexicon, Unknown};
-use crate::Result;
 use crate::algebra::vector;
 use crate::corpus::WordId;
+use crate::{Result, interrupt};
 
 /// The part of a cosine that may be noise, in standard deviations of the cosine of unrelated vectors.
 const NOISE: f64 = 2.0;
@@ -79,6 +79,7 @@ impl Lexicon {
     fn weights(&self, rows: &Rows, blanks: &[Answer<Grams>]) -> Result<Vec<f64>> {
         let mut weights = vec![0.0; rows.len * blanks.len()];
         weights.par_chunks_mut(rows.grain * blanks.len()).enumerate().try_for_each(|(block, weights)| {
+            interrupt::check();
             let first = block * rows.grain;
             let mut values = vec![0.0; weights.len() / blanks.len() * rows.width];
             (rows.read)(first, &mut values)?;

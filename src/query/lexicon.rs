@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::nearest::{Neighbour, Probe, Rows, Sketch};
 use super::spelling::Speller;
 use super::unseen::Unseen;
-use crate::Result;
 use crate::algebra::Matrix;
 use crate::archive::Level;
 use crate::corpus::WordId;
+use crate::{Result, interrupt};
 
 /// With more probes than this, one pass over a table is faster than a pass over its sketch for each.
 const SKETCHED_PROBES: usize = 4;
@@ -113,6 +113,7 @@ impl Lexicon {
     }
 
     fn missing(&self, word: &str) -> Missing {
+        interrupt::check();
         let header = &self.level.header;
         let near = self.speller.get_or_init(|| Speller::new(header)).near(word);
         Missing { word: word.into(), near: near.into_iter().map(|id| header.vocabulary.word(id).into()).collect() }
@@ -169,6 +170,7 @@ impl Lexicon {
         let vectors = self.gather(table, &wanted)?;
         let vector = |id: &WordId| vectors.row(wanted.partition_point(|other| other < id));
         let answer = |(index, ids): (usize, Answer<Vec<WordId>>)| {
+            interrupt::check();
             ids.map(|ids| answer(index, &ids, &ids.iter().map(vector).collect::<Vec<_>>()))
         };
         Ok(questions.into_par_iter().enumerate().map(answer).collect())

@@ -9,10 +9,10 @@ mod bytes;
 use rayon::prelude::*;
 
 use super::nearest::Neighbour;
-use crate::Result;
 use crate::algebra::{Matrix, dot_rows, simd::vectorized, vector};
 use crate::archive::Level;
 use crate::corpus::WordId;
+use crate::{Result, interrupt};
 
 /// The probes that meet a block of rows at once. Their cosines stay in the cache.
 const TILE: usize = 64;
@@ -89,6 +89,7 @@ fn ranks_by<R: Rough>(level: &Level, probes: &[(&[f32], Neighbour)]) -> Result<V
         let rough_rows = R::new(&rows.iter().map(|row| (row.values, row.norm)).collect::<Vec<_>>(), false);
         let mut cosines = Vec::new();
         for (tile, start) in tiles.iter().zip((0..).step_by(TILE)) {
+            interrupt::check();
             let (stride, margin) = tile.cosines(&rough_rows, &mut cosines);
             for (probe, cosines) in (start..probes.len()).zip(cosines.chunks(stride)) {
                 ahead[probe] = rows_ahead(vectors[probe], probes[probe].1, &rows, &cosines[..rows.len()], margin);

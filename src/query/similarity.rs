@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::terms::{Term, sum_of_units};
 use super::{Answer, Lexicon, Match, Missing, Probe};
 use crate::algebra::vector;
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 /// The cosine of each word of a list with each other.
 #[derive(Clone, Debug)]
@@ -90,6 +90,7 @@ impl Lexicon {
         let norms: Vec<f64> = vectors.iter().map(|row| vector::norm(row)).collect();
         let mut triangle: Vec<Vec<f32>> = (1..=vectors.len()).map(|len| vec![0.0; len]).collect();
         triangle.par_chunks_mut(BAND).enumerate().with_max_len(1).for_each(|(band, rows)| {
+            interrupt::check();
             for column in 0..band * BAND + rows.len() {
                 for (row, cosines) in (band * BAND..).zip(rows.iter_mut()) {
                     let lengths = norms[row] * norms[column];

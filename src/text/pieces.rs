@@ -13,7 +13,7 @@ use super::source::{self, FileRead, OpenText, Opened, PIECE};
 use super::walk::{self, Input, LeftOut};
 use super::{Format, Language, Piece, Rules};
 use crate::error::Setting;
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 /// The most files that are opened at once.
 const OPEN_FILES: usize = 256;
@@ -186,6 +186,7 @@ impl Pieces {
         let mut batch = Vec::new();
         let mut results = Vec::new();
         loop {
+            interrupt::check();
             // Three stages overlap: reading the next batch, working on this one, and collecting the last.
             let (next, (collected, worked)) = rayon::join(
                 || self.next_batch(),

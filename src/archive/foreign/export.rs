@@ -9,7 +9,7 @@ use crate::archive::Level;
 use crate::atomic::Destination;
 use crate::corpus::WordId;
 use crate::table::{Cell, Dialect};
-use crate::{Error, Result, Setting, atomic};
+use crate::{Error, Result, Setting, atomic, interrupt};
 
 /// About how many values a thread turns into text at once.
 const PIECE: usize = 1 << 15;
@@ -122,6 +122,7 @@ pub fn export(
         }
         let mut pieces = vec![Vec::new(); 8 * rayon::current_num_threads()];
         for batch in ids.chunks(piece * pieces.len()) {
+            interrupt::check();
             pieces.iter_mut().for_each(Vec::clear);
             pieces.par_iter_mut().zip(batch.par_chunks(piece)).try_for_each(|(bytes, ids)| {
                 ids.iter().try_for_each(|&id| format.write_row(bytes, vocabulary.word(id), table.row(id.index())))

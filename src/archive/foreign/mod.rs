@@ -25,7 +25,7 @@ use std::str::FromStr;
 use crate::algebra::Dim;
 use crate::table::Account;
 use crate::text::COMPRESSED;
-use crate::{Error, Result, Setting};
+use crate::{Error, Result, Setting, interrupt};
 
 pub use export::{ExportOptions, export};
 pub use import::{ImportOptions, Imported, import, import_array};
@@ -126,6 +126,7 @@ impl Entries {
     }
 
     fn push(&mut self, word: String, place: u64, was_utf8: bool) {
+        interrupt::check();
         if !was_utf8 {
             self.not_utf8.push(self.words.len());
         }

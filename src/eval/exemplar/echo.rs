@@ -9,6 +9,7 @@ use super::encode::{Encoder, Workspace};
 use super::sample::Samples;
 use crate::algebra::{Matrix, dot_rows, vector};
 use crate::corpus::WordId;
+use crate::interrupt;
 
 /// How many words meet the tests at once.
 const WORDS: usize = 1024;
@@ -141,6 +142,7 @@ impl<'a> Bags<'a> {
 
     /// An exemplar's cosine with each test.
     fn cosines(&self, products: &Matrix, exemplar: usize, out: &mut [f32]) {
+        interrupt::check();
         let length = self.samples.pool.length;
         sum(products, &self.words[exemplar * length..][..length], self.scales[exemplar], out);
     }

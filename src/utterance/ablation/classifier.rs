@@ -5,6 +5,7 @@
 
 use crate::algebra::random;
 use crate::algebra::simd::vectorized;
+use crate::interrupt;
 use crate::utterance::space::vectors::SparseRow;
 
 const LANES: usize = 8;
@@ -68,6 +69,7 @@ impl Machines {
         // An example's squared length is 1, or 0 if it has no features; the constant adds 1.
         let curvature = 2.0 + ridge;
         for _ in 0..MOST_PASSES {
+            interrupt::check();
             let mut largest = 0.0f32;
             random::shuffle(&mut stream, &mut order);
             for &at in &order {

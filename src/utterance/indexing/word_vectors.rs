@@ -7,7 +7,7 @@ use crate::algebra::{Matrix, random, vector};
 use crate::archive::Level;
 use crate::archive::space::WordClasses;
 use crate::utterance::features::token::fold;
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 /// The classes are fitted to this many of the most frequent words, whose vectors are the surest.
 const FITTED_WORDS: usize = 4000;
@@ -109,6 +109,7 @@ impl WordVectors {
         let mut centres = Vec::new();
         let mut distances = vec![2 * DISTANCE_STEPS; fitted];
         while centres.len() < count {
+            interrupt::check();
             let Some(drawn) = draw(&mut stream, &distances) else { break };
             let centre = self.vectors.row(drawn);
             distances.par_iter_mut().zip(self.vectors.par_rows()).for_each(|(distance, row)| {
@@ -123,6 +124,7 @@ impl WordVectors {
     /// The nearest centre to each of the first `words`.
     fn nearest(&self, words: usize, centres: &[Vec<f32>]) -> Vec<u32> {
         let nearest = |row: &[f32]| {
+            interrupt::check();
             let cosines = (0..).zip(centres).map(|(class, centre)| (class, vector::dot(row, centre)));
             cosines.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(class, _)| class)
         };

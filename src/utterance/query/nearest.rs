@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::Result;
 use crate::algebra::vector;
 use crate::archive::space::{BLOCK_ROWS, Lists};
 use crate::utterance::Space;
+use crate::{Result, interrupt};
 
 /// An utterance, and its cosine with the query.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +61,7 @@ impl Space {
         let blocks = self.rows().div_ceil(BLOCK_ROWS);
         let next_block = AtomicUsize::new(0);
         let scan = |_thread| -> Result<Vec<Near>> {
+            interrupt::check();
             let mut nearest = Vec::new();
             // A thread meets rows in rising order, so one that only equals the floor has lost.
             let mut floor = f32::NEG_INFINITY;

@@ -15,7 +15,7 @@ use serde::Serialize;
 use crate::algebra::{Dim, Matrix, random, vector};
 use crate::utterance::space::codebook::Codebook;
 use crate::utterance::{Family, Settings, Space};
-use crate::{Error, Result, Setting};
+use crate::{Error, Result, Setting, interrupt};
 
 /// Every round shortens the residue. A vector that needs more rounds than this is too crowded to be read.
 const MOST_ROUNDS: usize = 64;
@@ -39,6 +39,7 @@ pub struct Found {
 }
 
 fn candidates(codebook: &Codebook) -> impl ParallelIterator<Item = u32> {
+    interrupt::check();
     let ids = (0..codebook.features.names.len() as u32).into_par_iter().with_min_len(4096);
     ids.filter(|&id| codebook.is_in_use(id))
 }
