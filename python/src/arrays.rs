@@ -43,6 +43,27 @@ pub fn array(py: Python, mut matrix: Matrix) -> PyResult<Object> {
     Owner { _values: Box::new(matrix), address, shape, read_only: false }.into_array(py)
 }
 
+/// A new array of `count` rows, all of whose values `fill` writes.
+///
+/// NumPy's allocator uses the memory of earlier arrays again, where a [`Matrix`] gets fresh pages. Clearing those
+/// would take much of the time of a batch of binds.
+pub fn filled<'py>(
+    py: Python<'py>,
+    count: usize,
+    dim: usize,
+    fill: impl FnOnce(&mut [f32]) -> PyResult<()>,
+) -> PyResult<Object<'py>> {
+    let array = py.import("numpy")?.call_method1("empty", ((count, dim), "float32"))?;
+    // SAFETY: NumPy has just allocated this many aligned floats, and nothing else knows of them.
+    fill(unsafe { std::slice::from_raw_parts_mut(first_value(&array)?, count * dim) })?;
+    Ok(array)
+}
+
+fn first_value(array: &Object) -> PyResult<*mut f32> {
+    let (address, _): (usize, bool) = array.getattr("__array_interface__")?.get_item("data")?.extract()?;
+    Ok(std::ptr::with_exposed_provenance_mut(address))
+}
+
 /// A read-only view of a table of a loaded `level`, if it has that table.
 pub fn view<'py>(py: Python<'py>, level: &Level, name: &str) -> PyResult<Option<Object<'py>>> {
     let Some(table) = level.in_memory(name) else { return Ok(None) };
@@ -54,8 +75,8 @@ pub fn view<'py>(py: Python<'py>, level: &Level, name: &str) -> PyResult<Option<
 /// One vector or a table of them, as 32-bit floats in C order. An array that is so already is not copied.
 pub struct Vectors<'py> {
     _array: Object<'py>,
-    address: usize,
-    count: usize,
+    first: *const f32,
+    pub count: usize,
     pub dim: usize,
 }
 
@@ -68,8 +89,7 @@ impl<'py> Vectors<'py> {
             [count, dim] => (count, dim),
             ref shape => return Err(invalid(format!("expected a vector or rows of vectors, not the shape {shape:?}"))),
         };
-        let (address, _): (usize, bool) = array.getattr("__array_interface__")?.get_item("data")?.extract()?;
-        Ok(Self { _array: array, address, count, dim })
+        Ok(Self { first: first_value(&array)?, _array: array, count, dim })
     }
 
     /// The same, if each has `dim` values.
@@ -86,6 +106,6 @@ impl<'py> Vectors<'py> {
             return &[];
         }
         // SAFETY: NumPy has made sure that this many aligned floats lie at the address, and `self` holds their array.
-        unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(self.address), self.count * self.dim) }
+        unsafe { std::slice::from_raw_parts(self.first, self.count * self.dim) }
     }
 }

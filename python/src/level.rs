@@ -1,25 +1,23 @@
 //! A level in memory: its tables, its questions and its algebra.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
 
 use hololex::algebra::Matrix;
 use hololex::archive::foreign::{self, ExportOptions, Format, ImportOptions};
 use hololex::archive::{self, Header};
 use hololex::encoding::{self, Grams, Sequence};
-use hololex::engine::{Choice, Engine};
+use hololex::engine::Convolver;
 use hololex::query::{Cloze, Contrast, ContrastOptions, Lexicon, Side, Sides, Stimuli, Unknown};
 use hololex::{Error, Result};
 use pyo3::prelude::*;
 
-use crate::arrays::{Vectors, array, view};
+use crate::arrays::{Vectors, array, filled, view};
 use crate::keywords::{Keywords, invalid};
-use crate::work::{Object, answer, destination, exception, key_error, report, to_python, work};
+use crate::work::{Object, absolute, answer, destination, exception, key_error, report, to_python, work};
 
 #[pyclass(frozen)]
 pub struct Level {
     lexicon: Lexicon,
-    engine: OnceLock<Engine>,
 }
 
 /// A sequence as a user gives it.
@@ -31,7 +29,7 @@ enum Given {
 
 impl Level {
     pub fn new(level: &archive::Level) -> Result<Self> {
-        Ok(Self { lexicon: Lexicon::new(level.load()?), engine: OnceLock::new() })
+        Ok(Self { lexicon: Lexicon::new(level.load()?) })
     }
 
     pub fn inner(&self) -> &archive::Level {
@@ -40,14 +38,6 @@ impl Level {
 
     fn header(&self) -> &Header {
         &self.inner().header
-    }
-
-    fn engine(&self) -> Result<&Engine> {
-        if let Some(engine) = self.engine.get() {
-            return Ok(engine);
-        }
-        let engine = Engine::new(Choice::Auto, &self.header().basis)?;
-        Ok(self.engine.get_or_init(|| engine))
     }
 
     /// The lexicon that the last of the `keywords` describe.
@@ -84,7 +74,7 @@ fn import_options(keywords: &Keywords) -> PyResult<ImportOptions> {
 impl Level {
     #[staticmethod]
     fn open(py: Python, path: PathBuf) -> PyResult<Self> {
-        work(py, || Self::new(&archive::Level::open(path)?))
+        work(py, || Self::new(&archive::Level::open(absolute(path))?))
     }
 
     #[staticmethod]
@@ -284,15 +274,16 @@ impl Level {
     fn convolve<'py>(&self, a: &Object<'py>, b: &Object, wanted: Option<&str>) -> PyResult<Object<'py>> {
         let py = a.py();
         let operation = match wanted {
-            None => Engine::bind,
-            Some("right") => Engine::unbind_right,
-            Some("left") => Engine::unbind_left,
+            None => Convolver::bind,
+            Some("right") => Convolver::unbind_right,
+            Some("left") => Convolver::unbind_left,
             Some(other) => return Err(invalid(format!("`wanted` is \"left\" or \"right\", not {other:?}"))),
         };
         let dim = self.header().settings.dim.get();
         let given = [Vectors::of_dim(a, dim)?, Vectors::of_dim(b, dim)?];
+        let count = if given[0].count == 1 { given[1].count } else { given[0].count };
         let [a, b] = [given[0].values(), given[1].values()];
-        array(py, work(py, || operation(self.engine()?, a, b))?)
+        filled(py, count, dim, |out| work(py, || operation(&Convolver::new(self.header().basis.before()), a, b, out)))
     }
 
     fn encode<'py>(&self, py: Python<'py>, sequences: Vec<Given>, whole: bool) -> PyResult<Object<'py>> {

@@ -1,142 +1,229 @@
-//! Binding and unbinding of given vectors: one pair at a time, or batches on an engine.
+//! Binding and unbinding of given vectors, in any dimension, with a pair in each SIMD lane.
+//!
+//! No operation crosses lanes, so a pair's bits depend on neither the processor nor the rest of its batch. Permuting
+//! and reversing a vector cost nothing: they only choose the rows that its values are put in.
 
-use ::fftw::types::c32;
+mod fourier;
+
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use pulp::Arch;
 use rayon::prelude::*;
 
-use super::Engine;
-use super::fftw::Transform;
-use crate::algebra::simd::vectorized;
-use crate::algebra::{Matrix, Permutation};
-use crate::{Error, Result};
+use self::fourier::Fourier;
+use super::lanes::Isa;
+use crate::algebra::{Permutation, simd};
+use crate::{Error, Result, interrupt};
 
-/// Binds one vector at a time. Training uses an [`Engine`](super::Engine), which is far faster in bulk.
+/// The pairs that a thread takes at a time.
+const SHARE: usize = 256;
+
+/// Binds vectors that are given. Training uses an [`Engine`](super::Engine), which keeps them as spectra between steps.
+///
+/// Each method takes whole vectors, one after another, and writes a result to `out` for each pair. A single vector goes
+/// with each of the other side.
 pub struct Convolver {
-    before: Permutation,
-    after: Permutation,
-    transform: Transform,
+    arch: Arch,
+    /// For each value of a vector, where `P_before` moves it.
+    moved: Vec<usize>,
+    fourier: Fourier,
+}
+
+/// Whole vectors, and the row that each of a vector's values goes to.
+struct Operand<'a> {
+    vectors: &'a [f32],
+    rows: &'a [usize],
 }
 
 impl Convolver {
     /// A convolver for `P_before`.
     pub fn new(before: &Permutation) -> Self {
-        Self { before: before.clone(), after: before.inverse(), transform: Transform::new(before.indices().len()) }
+        let moved: Vec<usize> = before.inverse().indices().iter().map(|&to| to as usize).collect();
+        Self { arch: simd::arch(), fourier: Fourier::new(moved.len()), moved }
     }
 
     /// `(P_before left) * right`.
-    pub fn bind(&mut self, left: &[f32], right: &[f32]) -> Vec<f32> {
-        self.multiply(&permuted(&self.before, left), right, |left, right| left * right)
-    }
-
-    /// What `trace` holds bound to the right of `left`: an estimate of `right` in `(P_before left) * right`.
-    pub fn unbind_right(&mut self, trace: &[f32], left: &[f32]) -> Vec<f32> {
-        self.multiply(trace, &permuted(&self.before, left), |trace, left| trace * left.conj())
-    }
-
-    /// What `trace` holds bound to the left of `right`: an estimate of `left` in `(P_before left) * right`.
-    pub fn unbind_left(&mut self, trace: &[f32], right: &[f32]) -> Vec<f32> {
-        let moved = self.multiply(trace, right, |trace, right| trace * right.conj());
-        permuted(&self.after, &moved)
-    }
-
-    fn multiply(&mut self, a: &[f32], b: &[f32], product: impl Fn(c32, c32) -> c32) -> Vec<f32> {
-        let mut spectrum = |vector: &[f32]| {
-            self.transform.signal().iter_mut().zip(vector).for_each(|(out, &value)| *out = value.into());
-            self.transform.forward();
-            self.transform.spectrum().to_vec()
-        };
-        let (a, b) = (spectrum(a), spectrum(b));
-        let scale = 1.0 / a.len() as f32;
-        self.transform.spectrum().iter_mut().zip(a.iter().zip(&b)).for_each(|(out, (&a, &b))| *out = product(a, b));
-        self.transform.inverse();
-        self.transform.signal().iter().map(|value| value.re * scale).collect()
-    }
-}
-
-fn permuted(permutation: &Permutation, vector: &[f32]) -> Vec<f32> {
-    let mut out = vec![0.0; vector.len()];
-    permutation.apply(vector, &mut out);
-    out
-}
-
-/// In each of these, both arguments are whole vectors, one after another. A single one goes with each of the others.
-impl Engine {
-    /// `(P_before left) * right`.
-    pub fn bind(&self, left: &[f32], right: &[f32]) -> Result<Matrix> {
-        self.convolve(left, Some(self.basis.before()), false, right)
+    pub fn bind(&self, left: &[f32], right: &[f32], out: &mut [f32]) -> Result<()> {
+        let unmoved = &self.unmoved();
+        let left = Operand { vectors: left, rows: &self.moved };
+        self.convolve([left, Operand { vectors: right, rows: unmoved }], unmoved, out)
     }
 
     /// An estimate of `right`, from a `trace` that holds `(P_before left) * right`.
-    pub fn unbind_right(&self, trace: &[f32], left: &[f32]) -> Result<Matrix> {
-        self.convolve(left, Some(self.basis.before()), true, trace)
+    pub fn unbind_right(&self, trace: &[f32], left: &[f32], out: &mut [f32]) -> Result<()> {
+        let unmoved = &self.unmoved();
+        let inverse = Operand { vectors: left, rows: &self.involution(&self.moved) };
+        self.convolve([Operand { vectors: trace, rows: unmoved }, inverse], unmoved, out)
     }
 
     /// An estimate of `left`, from a `trace` that holds `(P_before left) * right`.
-    pub fn unbind_left(&self, trace: &[f32], right: &[f32]) -> Result<Matrix> {
-        let after = self.basis.before().inverse();
-        let mut moved = self.convolve(right, None, true, trace)?;
-        moved.update_rows(|_, row| row.copy_from_slice(&permuted(&after, row)));
-        Ok(moved)
+    pub fn unbind_left(&self, trace: &[f32], right: &[f32], out: &mut [f32]) -> Result<()> {
+        let unmoved = &self.unmoved();
+        let inverse = Operand { vectors: right, rows: &self.involution(unmoved) };
+        self.convolve([Operand { vectors: trace, rows: unmoved }, inverse], &self.moved, out)
     }
 
-    /// `(permutation a) * b`, or the correlation of the two.
-    fn convolve(&self, a: &[f32], permutation: Option<&Permutation>, correlate: bool, b: &[f32]) -> Result<Matrix> {
+    fn dim(&self) -> usize {
+        self.moved.len()
+    }
+
+    fn unmoved(&self) -> Vec<usize> {
+        (0..self.dim()).collect()
+    }
+
+    /// The rows that turn `v[i]` into `v[−i]`, which is the approximate inverse of `v` under convolution.
+    fn involution(&self, rows: &[usize]) -> Vec<usize> {
+        rows.iter().map(|row| (self.dim() - row) % self.dim()).collect()
+    }
+
+    /// The convolution of each pair of `operands`. Its values are taken from `rows`.
+    fn convolve(&self, operands: [Operand; 2], rows: &[usize], out: &mut [f32]) -> Result<()> {
         let dim = self.dim();
-        let width = self.width();
-        assert!(a.len().is_multiple_of(dim) && b.len().is_multiple_of(dim));
-        let count = match (a.len() / dim, b.len() / dim) {
-            (1, count) | (count, 1) => count,
-            (of_a, of_b) if of_a == of_b => of_a,
-            (of_a, of_b) => return Err(Error::invalid(format!("{of_a} vectors cannot be paired with {of_b}"))),
+        assert!(operands.iter().all(|operand| operand.vectors.len().is_multiple_of(dim)));
+        let count = match operands.each_ref().map(|operand| operand.vectors.len() / dim) {
+            [1, count] | [count, 1] => count,
+            [first, second] if first == second => first,
+            [first, second] => return Err(Error::invalid(format!("{first} vectors cannot be paired with {second}"))),
         };
-        // `fftw` transforms two vectors as one, so a long one would drown its partner in rounding errors.
-        let group = if self.packs_real_frequencies() { Self::GROUP } else { 1 };
-        let mut products = Matrix::zeros(count, dim);
-        let workspace = || (self.worker(), vec![0.0; group * dim], [(); 2].map(|()| vec![0.0; group * width]));
-        // A worker is costly to set up, so each does many groups.
-        let groups = products.values_mut().par_chunks_mut(group * dim).enumerate().with_min_len(256 / group);
-        groups.for_each_init(workspace, |(worker, vectors, spectra), (index, products)| {
-            let rows = products.len() / dim;
-            let vectors = &mut vectors[..rows * dim];
-            let [of_a, of_b] = spectra.each_mut().map(|spectra| &mut spectra[..rows * width]);
-            for (given, permutation, spectra) in [(a, permutation, &mut *of_a), (b, None, &mut *of_b)] {
-                for (row, out) in (index * group..).zip(vectors.chunks_mut(dim)) {
-                    let vector = &given[row * dim % given.len()..][..dim];
-                    match permutation {
-                        Some(permutation) => permutation.apply(vector, out),
-                        None => out.copy_from_slice(vector),
-                    }
-                }
-                worker.forward(vectors, spectra);
+        assert_eq!(out.len(), count * dim);
+        out.par_chunks_mut(SHARE * dim).enumerate().for_each(|(number, results)| {
+            interrupt::check();
+            let share = Share { fourier: &self.fourier, operands: &operands, first: number * SHARE, rows, results };
+            match self.arch {
+                #[cfg(target_arch = "x86_64")]
+                Arch::V4(simd) => share.run(simd),
+                #[cfg(target_arch = "x86_64")]
+                Arch::V3(simd) => share.run(simd),
+                #[cfg(target_arch = "aarch64")]
+                Arch::Neon(simd) => share.run(simd),
+                _ => share.run(pulp::Scalar::new()),
             }
-            for (of_a, of_b) in of_a.chunks(width).zip(of_b.chunks_mut(width)) {
-                self.multiply(of_a, correlate, of_b);
-            }
-            worker.inverse(of_b, products);
         });
-        Ok(products)
+        Ok(())
     }
+}
 
-    /// Whether a spectrum starts with the two frequencies that are real. All its other values are complex pairs.
-    fn packs_real_frequencies(&self) -> bool {
-        self.width() == self.dim()
-    }
+/// The pairs from `first` on, as many as `results` has room for.
+struct Share<'a> {
+    fourier: &'a Fourier,
+    operands: &'a [Operand<'a>; 2],
+    first: usize,
+    rows: &'a [usize],
+    results: &'a mut [f32],
+}
 
-    /// Multiplies the spectrum `b` by `a` or its conjugate, and scales it for the inverse transform.
-    fn multiply(&self, a: &[f32], conjugate: bool, b: &mut [f32]) {
-        let real = [0, 1].map(|at| a[at] * b[at] * self.scales[at]);
-        let sign = if conjugate { -1.0 } else { 1.0 };
-        vectorized(
-            #[inline(always)]
-            || {
-                let factors = a.as_chunks::<2>().0.iter().zip(self.scales.as_chunks::<2>().0);
-                for (b, (a, scale)) in b.as_chunks_mut::<2>().0.iter_mut().zip(factors) {
-                    let product = c32::new(a[0] * scale[0], sign * a[1] * scale[1]) * c32::new(b[0], b[1]);
-                    *b = [product.re, product.im];
+impl Share<'_> {
+    fn run<S: Isa>(self, simd: S) {
+        let dim = self.rows.len();
+        let lanes = S::F32_LANES;
+        // On its way into or out of a lane, a vector is padded to whole registers.
+        let pitch = dim.div_ceil(lanes);
+        let mut padded = vec![S::f32s::zeroed(); lanes * pitch];
+        let mut buffers = [(); 3].map(|()| vec![S::f32s::zeroed(); self.fourier.size()]);
+        for (results, first) in self.results.chunks_mut(lanes * dim).zip((self.first..).step_by(lanes)) {
+            for (Operand { vectors, rows }, buffer) in self.operands.iter().zip(&mut buffers) {
+                for (pair, padded) in (first..).zip(padded.chunks_mut(pitch)) {
+                    cast_slice_mut(padded)[..dim].copy_from_slice(&vectors[pair * dim % vectors.len()..][..dim]);
                 }
-            },
-        );
-        if self.packs_real_frequencies() {
-            b[..2].copy_from_slice(&real);
+                into_lanes(simd, &padded, rows, buffer);
+            }
+            out_of_lanes(simd, self.fourier.convolve(simd, &mut buffers), self.rows, &mut padded);
+            for (result, padded) in results.chunks_mut(dim).zip(padded.chunks(pitch)) {
+                result.copy_from_slice(&cast_slice(padded)[..dim]);
+            }
         }
+    }
+}
+
+/// Puts value `i` of each of the `padded` vectors into its lane of `buffer[rows[i]]`.
+fn into_lanes<S: Isa>(simd: S, padded: &[S::f32s], rows: &[usize], buffer: &mut [S::f32s]) {
+    let pitch = padded.len() / S::F32_LANES;
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            for (square, rows) in rows.chunks(S::F32_LANES).enumerate() {
+                simd.transpose(
+                    #[inline(always)]
+                    |lane| padded[lane * pitch + square],
+                    #[inline(always)]
+                    |at, values| {
+                        if let Some(&row) = rows.get(at) {
+                            buffer[row] = values;
+                        }
+                    },
+                );
+            }
+        },
+    );
+}
+
+/// The reverse of [`into_lanes`].
+fn out_of_lanes<S: Isa>(simd: S, buffer: &[S::f32s], rows: &[usize], padded: &mut [S::f32s]) {
+    let pitch = padded.len() / S::F32_LANES;
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            for (square, rows) in rows.chunks(S::F32_LANES).enumerate() {
+                simd.transpose(
+                    #[inline(always)]
+                    |at| buffer[rows.get(at).copied().unwrap_or(0)],
+                    #[inline(always)]
+                    |lane, values| padded[lane * pitch + square] = values,
+                );
+            }
+        },
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::algebra::{Dim, Matrix, random, vector};
+
+    /// `(P_before left) * right`, as it is defined.
+    fn bind(before: &Permutation, left: &[f32], right: &[f32]) -> Vec<f32> {
+        let dim = left.len();
+        let term = |i: usize, j: usize| f64::from(left[before.indices()[j] as usize] * right[(dim + i - j) % dim]);
+        (0..dim).map(|i| (0..dim).map(|j| term(i, j)).sum::<f64>() as f32).collect()
+    }
+
+    #[test]
+    fn every_dimension_and_instruction_set_follows_the_definition() {
+        for dim in (2..50).chain([300, 301, 512]) {
+            let before = Permutation::new(0, "before", Dim::new(dim).unwrap());
+            let [left, right] = [0, 1].map(|seed| {
+                Matrix::from_fn(18, dim, |row, out| {
+                    random::word_vector(seed, &row.to_string(), out);
+                    out[0] += 0.5;
+                })
+            });
+            let mut convolver = Convolver::new(&before);
+            let mut bound = Matrix::zeros(18, dim);
+            convolver.bind(left.values(), right.values(), bound.values_mut()).unwrap();
+            for row in [0, 17] {
+                let mut error = bind(&before, left.row(row), right.row(row));
+                vector::add(&mut error, -1.0, bound.row(row));
+                assert!(vector::norm(&error) < 1e-6, "{dim}");
+            }
+            for (name, arch) in simd::available() {
+                convolver.arch = arch;
+                let mut alone = vec![f32::NAN; dim];
+                convolver.bind(left.row(17), right.row(17), &mut alone).unwrap();
+                assert_eq!(alone, bound.row(17), "{dim} {name}");
+            }
+        }
+    }
+
+    #[test]
+    fn unbinding_finds_each_side_again() {
+        let words = Matrix::from_fn(2, 500, |row, out| random::word_vector(0, &row.to_string(), out));
+        let [left, right] = [words.row(0), words.row(1)];
+        let convolver = Convolver::new(&Permutation::new(0, "before", Dim::new(500).unwrap()));
+        let mut trace = [0.0; 500];
+        let mut found = [0.0; 500];
+        convolver.bind(left, right, &mut trace).unwrap();
+        convolver.unbind_left(&trace, right, &mut found).unwrap();
+        assert!(vector::cosine(&found, left) > 0.6);
+        convolver.unbind_right(&trace, left, &mut found).unwrap();
+        assert!(vector::cosine(&found, right) > 0.6);
     }
 }

@@ -15,7 +15,7 @@ use crate::algebra::{Buffer, Permutation};
 use crate::corpus::WordId;
 
 /// FFTW's complex transform and its inverse, unscaled.
-pub struct Transform {
+struct Transform {
     dim: usize,
     plans: [C2CPlan32; 2],
     signal: Buffer<c32>,
@@ -23,7 +23,7 @@ pub struct Transform {
 }
 
 impl Transform {
-    pub fn new(dim: usize) -> Self {
+    fn new(dim: usize) -> Self {
         let mut signal = Buffer::zeros(dim);
         let mut spectrum = Buffer::zeros(dim + 1);
         let plans = [Sign::Forward, Sign::Backward].map(|sign| {
@@ -34,19 +34,11 @@ impl Transform {
         Self { dim, plans, signal, spectrum }
     }
 
-    pub fn signal(&mut self) -> &mut [c32] {
-        &mut self.signal
-    }
-
-    pub fn spectrum(&mut self) -> &mut [c32] {
-        &mut self.spectrum[..self.dim]
-    }
-
-    pub fn forward(&mut self) {
+    fn forward(&mut self) {
         forward(&mut self.plans[0], &mut self.signal, &mut self.spectrum);
     }
 
-    pub fn inverse(&mut self) {
+    fn inverse(&mut self) {
         self.plans[1].c2c(&mut self.spectrum[..self.dim], &mut self.signal).expect("aligned as planned");
     }
 }
@@ -329,7 +321,7 @@ impl Worker for FftwWorker<'_> {
         self.reserve(0, 1);
         for (vectors, spectra) in vectors.chunks(2 * dim).zip(spectra.chunks_mut(2 * width)) {
             let (first, second) = vectors.split_at(dim);
-            for (i, sample) in self.transform.signal().iter_mut().enumerate() {
+            for (i, sample) in self.transform.signal.iter_mut().enumerate() {
                 *sample = c32::new(first[i], second.get(i).copied().unwrap_or(0.0));
             }
             self.transform.forward();
@@ -354,7 +346,7 @@ impl Worker for FftwWorker<'_> {
             // SAFETY: each pointer is that of a whole spectrum, and what is written belongs to this worker.
             unsafe { perform(self.fftw.arch, task, &mut self.fetcher) };
             self.transform.inverse();
-            vector.iter_mut().zip(self.transform.signal()).for_each(|(out, sample)| *out = sample.re);
+            vector.iter_mut().zip(&*self.transform.signal).for_each(|(out, sample)| *out = sample.re);
         }
     }
 }

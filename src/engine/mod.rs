@@ -26,7 +26,8 @@
 //! let mut bigram = vec![0.0; 256];
 //! worker.inverse(&spectrum, &mut bigram);
 //!
-//! let expected = Convolver::new(basis.before()).bind(words.row(0), words.row(1));
+//! let mut expected = vec![0.0; 256];
+//! Convolver::new(basis.before()).bind(words.row(0), words.row(1), &mut expected)?;
 //! assert!(vector::cosine(&bigram, &expected) > 0.9999);
 //! # Ok::<(), hololex::Error>(())
 //! ```

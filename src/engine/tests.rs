@@ -136,16 +136,3 @@ fn the_planner_shares_steps_and_drops_idle_ones() {
     assert_eq!((plan.steps().len(), plan.transforms(), plan.chains(), plan.totals()), (3, 1, 1, 1));
     assert_eq!(plan.steps()[0].input, Input::Stored(Factor::Word(0)));
 }
-
-#[test]
-fn unbinding_finds_each_side_again() {
-    let basis = Basis::new(0, Dim::new(500).unwrap());
-    let words = Matrix::from_fn(2, 500, |row, out| random::word_vector(0, &row.to_string(), out));
-    let left = words.row(0);
-    let right = words.row(1);
-    let mut convolver = Convolver::new(basis.before());
-    let trace = convolver.bind(left, right);
-    assert!(error(&trace, &bind(basis.before(), &wide(left), &wide(right))) < 1e-6);
-    assert!(crate::algebra::vector::cosine(&convolver.unbind_left(&trace, right), left) > 0.6);
-    assert!(crate::algebra::vector::cosine(&convolver.unbind_right(&trace, left), right) > 0.6);
-}

@@ -34,9 +34,6 @@ pub enum Unknown {
     AsUnk,
 }
 
-/// Turns a memory vector into an estimate of the sum of its neighbours' environment vectors.
-type Unbind<'a> = Box<dyn FnMut(&[f32]) -> Vec<f32> + 'a>;
-
 /// How a level marks where its words' neighbours stood.
 pub(super) enum Marking {
     Convolution(Ngrams),
@@ -77,6 +74,24 @@ impl Marking {
                 Ok(sum)
             }
         }
+    }
+
+    /// For each of the `memories`, an estimate of the sum of the environment vectors of its neighbours on one `side`.
+    fn unbind(&self, header: &Header, memories: &Matrix, side: Side) -> Result<Matrix> {
+        let mut neighbours = Matrix::zeros(memories.len(), memories.width());
+        match self {
+            Self::Convolution(_) => {
+                let unbind = if side == Side::Before { Convolver::unbind_left } else { Convolver::unbind_right };
+                let convolver = Convolver::new(header.basis.before());
+                unbind(&convolver, memories.values(), header.basis.placeholder(), neighbours.values_mut())?;
+            }
+            Self::Permutations(permutations) => {
+                let centre = self.window();
+                let inverse = permutations[if side == Side::Before { centre - 1 } else { centre + 1 }].inverse();
+                neighbours.update_rows(|row, out| inverse.apply(memories.row(row), out));
+            }
+        }
+        Ok(neighbours)
     }
 }
 
@@ -147,38 +162,22 @@ impl Lexicon {
     /// For each word, the `top` words that most often stand on one `side` of it.
     pub fn beside<S: AsRef<str> + Sync>(&self, words: &[S], side: Side, top: usize) -> Result<Vec<Answer<Vec<Match>>>> {
         let marking = self.marking()?;
-        let header = &self.level.header;
-        let mut unbind: Unbind = match marking {
-            Marking::Convolution(ngrams) if ngrams.min_n() > 2 => {
-                let cause = format!(
-                    "neighbours are read from bigrams, and this level has {} {}",
-                    Setting("min_n"),
-                    ngrams.min_n()
-                );
-                return Err(Error::file(self.level.path(), cause));
-            }
-            Marking::Convolution(_) => {
-                let mut convolver = Convolver::new(header.basis.before());
-                let placeholder = header.basis.placeholder();
-                Box::new(move |memory| match side {
-                    Side::Before => convolver.unbind_left(memory, placeholder),
-                    Side::After => convolver.unbind_right(memory, placeholder),
-                })
-            }
-            Marking::Permutations(ref permutations) => {
-                let centre = marking.window();
-                let inverse = permutations[if side == Side::Before { centre - 1 } else { centre + 1 }].inverse();
-                Box::new(move |memory| {
-                    let mut neighbours = vec![0.0; memory.len()];
-                    inverse.apply(memory, &mut neighbours);
-                    neighbours
-                })
-            }
-        };
+        if let Marking::Convolution(ngrams) = marking
+            && ngrams.min_n() > 2
+        {
+            let has = format!("{} {}", Setting("min_n"), ngrams.min_n());
+            return Err(Error::file(
+                self.level.path(),
+                format!("neighbours are read from bigrams, and this level has {has}"),
+            ));
+        }
         let questions = self.find_all(words.iter().map(slice::from_ref));
-        let memories = self.with_vectors(self.level.order_table(), questions, |_, _, vectors| vectors[0].to_vec())?;
-        let mut probe = |memory: Vec<f32>| Probe { vector: unbind(&memory), exclude: Vec::new() };
-        self.rank(ENVIRONMENT, memories.into_iter().map(|memory| memory.map(&mut probe)).collect(), top)
+        let rows: Vec<WordId> = questions.iter().flatten().flatten().copied().collect();
+        let neighbours = marking.unbind(&self.level.header, &self.gather(self.level.order_table(), &rows)?, side)?;
+        let mut neighbours = neighbours.rows();
+        let mut probe =
+            |_| Probe { vector: neighbours.next().expect("a row for each word found").into(), exclude: Vec::new() };
+        self.rank(ENVIRONMENT, questions.into_iter().map(|question| question.map(&mut probe)).collect(), top)
     }
 
     pub(super) fn marking(&self) -> Result<Marking> {
