@@ -11,7 +11,7 @@ The examples in this package's help share this run, and its first level:
 'birds'
 """
 
-from ._evaluation import evaluate
+from ._evaluation import evaluate, evaluate_all, report
 from ._level import Filler, Level, Match, combine
 from ._run import Run, load, prepare, train, words
 from ._space import Space, index
@@ -24,9 +24,11 @@ __all__ = [
     "Space",
     "combine",
     "evaluate",
+    "evaluate_all",
     "index",
     "load",
     "prepare",
+    "report",
     "train",
     "words",
 ]

@@ -26,6 +26,8 @@ class Reading(TypedDict, total=False):
 class Preparing(Reading, total=False):
     keep_case: bool
     tokenized: bool
+    word_list: Path
+    lengths: bool
     max_words: int
     min_count: int
     keep: Iterable[str]

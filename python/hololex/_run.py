@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._evaluation import evaluate
+from ._evaluation import compare_levels, evaluate, evaluate_all, report
 from ._level import Level
 from ._values import Path, Row, keywords, source_of
 
@@ -80,6 +80,23 @@ class Run:
     def evaluate(self, name: str, gold: Any = None, **options: Any) -> list[Row]:
         """Each level's result in one evaluation: see `hololex.evaluate`."""
         return evaluate(self, name, gold, **options)
+
+    def compare_levels(self, name: str, gold: Any = None, **options: Any) -> list[Row]:
+        """Evaluates as `evaluate` does, and gives the paired tests between each level and the one below it.
+
+        >>> tags = {"eagles": "N", "birds": "N", "squirrels": "N", "soar": "V", "fly": "V", "live": "V"}
+        >>> [(test["lower"], test["upper"], test["n"]) for test in run.compare_levels("pos", tags, min_count=1)]
+        [(0, 1, 6), (1, 2, 6)]
+        """
+        return compare_levels(self, name, gold, options)
+
+    def evaluate_all(self, gold: Path | None = None, **options: Any) -> list[Row]:
+        """Each level's main score in every evaluation: see `hololex.evaluate_all`."""
+        return evaluate_all(self, gold, **options)
+
+    def report(self, output: Path = "report.html", **options: Any) -> Row:
+        """Writes one page of the results that are saved in its folder: see `hololex.report`."""
+        return report(self, output, **options)
 
 
 def load(path: Path) -> Any:

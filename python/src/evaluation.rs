@@ -8,24 +8,25 @@ use hololex::eval::exemplar::{ExemplarSource, Sentences};
 use hololex::eval::similarity::Ratings;
 use hololex::eval::tagging::Tagging;
 use hololex::eval::{
-    Batch, Evaluation, Gold, Subject, analogy, choice, minimal_pairs, order, pairs, pos, resonance, sentence,
-    similarity, types,
+    Batch, Evaluation, Record, Subject, analogy, between_levels, choice, minimal_pairs, order, pairs, pos, resonance,
+    sentence, similarity, types,
 };
 use pyo3::prelude::*;
 
 use crate::keywords::{Keywords, invalid};
 use crate::level::Level;
 use crate::training::Run;
-use crate::work::{Object, exception, report, work};
+use crate::work::{Object, exception, report, to_python, work};
 
 /// What results call gold data that has no file.
-const VALUES: &str = "values";
+pub const VALUES: &str = "values";
 
-/// One request: the levels, the gold data, and the keywords that are still to be taken.
+/// One request: the gold data, and the keywords that are still to be taken.
 struct Asked<'py> {
-    batch: Batch,
     gold: Object<'py>,
     keywords: Keywords<'py>,
+    /// Whether the tests between levels are wanted, rather than the results.
+    tests: bool,
 }
 
 impl<'py> Asked<'py> {
@@ -59,25 +60,30 @@ impl<'py> Asked<'py> {
         Ok(ExemplarSource::corpus(work(self.gold.py(), || Corpus::open(path))?, self.keywords.take("min_count")?))
     }
 
-    fn score<T: Evaluation + Send>(
+    /// Takes all `records`, and gives each with the name of its run, or else the tests between them.
+    fn conclude<T: Evaluation + Send>(
         &self,
-        gold: &Gold,
-        evaluate: impl Fn(&Subject) -> Result<T> + Send,
+        records: impl Iterator<Item = Result<Record<T>>> + Send,
     ) -> PyResult<Object<'py>> {
+        let py = self.gold.py();
+        let save = self.keywords.take("save")?.unwrap_or(false);
         self.keywords.finish()?;
-        let batch = &self.batch;
-        report(self.gold.py(), || batch.score(gold, evaluate).collect::<Result<Vec<_>>>())
-    }
-
-    /// The same, for an evaluation that level 0 cannot have.
-    fn score_trained<T: Evaluation + Send>(
-        &self,
-        gold: &Gold,
-        evaluate: impl Fn(&Subject) -> Result<T> + Send,
-    ) -> PyResult<Object<'py>> {
-        self.keywords.finish()?;
-        let batch = &self.batch;
-        report(self.gold.py(), || batch.score_trained(gold, evaluate).collect::<Result<Vec<_>>>())
+        let records = work(py, || {
+            let mut done = Vec::new();
+            for record in records {
+                let record = record?;
+                if save {
+                    record.save()?;
+                }
+                done.push(record);
+            }
+            Ok(done)
+        })?;
+        if self.tests {
+            report(py, move || Ok(between_levels(&records)))
+        } else {
+            to_python(py, &Vec::from_iter(records.iter().map(|record| (&record.run, record))))
+        }
     }
 }
 
@@ -87,36 +93,35 @@ pub fn evaluate<'py>(
     runs: Vec<Py<Run>>,
     gold: Object<'py>,
     keywords: Keywords<'py>,
+    tests: bool,
 ) -> PyResult<Object<'py>> {
-    let py = gold.py();
-    let asked = Asked { batch: Batch::new(runs.iter().map(|run| run.get().0.clone()).collect()), gold, keywords };
+    let batch = Batch::new(runs.iter().map(|run| run.get().0.clone()).collect());
+    let asked = Asked { gold, keywords, tests };
     let keywords = &asked.keywords;
     match name {
         "pos" => {
             let tags = asked.tags()?;
             let options = keywords.options()?;
-            asked.score(&tags.gold, |level| pos::evaluate(level, &tags, options))
+            asked.conclude(batch.score(&tags.gold, |level| pos::evaluate(level, &tags, options)))
         }
         "pairs" => {
             let tags = (!asked.gold.is_none()).then(|| asked.tags()).transpose()?;
             let below = keywords.take::<Py<Level>>("below")?.map(|level| level.get().inner().clone());
             let options = keywords.options()?;
-            keywords.finish()?;
-            let batch = &asked.batch;
             let evaluate = |level: &Subject, below: &Subject| pairs::evaluate(level, below, tags.as_ref(), options);
             let gold = pairs::gold(tags.as_ref());
-            report(py, || batch.score_steps(&gold, below.as_ref(), evaluate).collect::<Result<Vec<_>>>())
+            asked.conclude(batch.score_steps(&gold, below.as_ref(), evaluate))
         }
         "types" => {
             let types = asked.gold(Tagging::read_types, |rows| Ok(Tagging::from_counts(VALUES, rows)))?;
             let options = keywords.options()?;
-            asked.score(&types.gold, |level| types::evaluate(level, &types, options, true))
+            asked.conclude(batch.score(&types.gold, |level| types::evaluate(level, &types, options, true)))
         }
         "similarity" => {
             let rated = |(a, b, rating): (String, String, f64)| ([a, b], rating);
             let ratings =
                 asked.gold(Ratings::read, |rows| Ratings::new(VALUES, rows.into_iter().map(rated).collect()))?;
-            asked.score(&ratings.gold, |level| similarity::evaluate(level, &ratings))
+            asked.conclude(batch.score(&ratings.gold, |level| similarity::evaluate(level, &ratings)))
         }
         "analogy" => {
             let make = |rows: Vec<[String; 4]>| {
@@ -124,36 +129,37 @@ pub fn evaluate<'py>(
             };
             let questions = asked.gold(analogy::Questions::read, make)?;
             let options = keywords.options()?;
-            asked.score(&questions.gold, |level| analogy::evaluate(level, &questions, options))
+            asked.conclude(batch.score(&questions.gold, |level| analogy::evaluate(level, &questions, options)))
         }
         "choice" => {
             let question = |(cue, answer, distractors)| choice::Question { cue, answer, distractors };
             let make = |rows: Vec<_>| Ok(choice::Questions::new(VALUES, rows.into_iter().map(question).collect()));
             let questions = asked.gold(choice::Questions::read, make)?;
-            asked.score(&questions.gold, |level| choice::evaluate(level, &questions))
+            asked.conclude(batch.score(&questions.gold, |level| choice::evaluate(level, &questions)))
         }
         "minimal-pairs" => {
             let pair = |(good, bad)| minimal_pairs::Pair { paradigm: VALUES.into(), good, bad };
             let make = |rows: Vec<_>| Ok(minimal_pairs::PairSet::new(VALUES, rows.into_iter().map(pair).collect()));
             let pairs = asked.gold(minimal_pairs::PairSet::read, make)?;
-            asked.score_trained(&pairs.gold, |level| minimal_pairs::evaluate(level, &pairs))
+            asked.conclude(batch.score(&pairs.gold, |level| minimal_pairs::evaluate(level, &pairs)))
         }
         "order" if keywords.choice("by", &[("exemplar", false), ("resonance", true)])? == Some(true) => {
             let tests = asked.sentences()?;
             let options = keywords.options()?;
-            asked.score_trained(&tests.gold, |level| resonance::evaluate(level, &tests, options))
+            asked.conclude(batch.score(&tests.gold, |level| resonance::evaluate(level, &tests, options)))
         }
         "order" => {
             let tests = asked.sentences()?;
             let source = asked.exemplars()?;
             let options = keywords.options()?;
-            asked.score(&tests.gold, |level| order::evaluate(level, &tests, &source, options))
+            asked.conclude(batch.score(&tests.gold, |level| order::evaluate(level, &tests, &source, options)))
         }
         "sentence" => {
             let sentences = if asked.gold.is_none() { sentence::chomsky() } else { asked.sentences()? };
             let source = asked.exemplars()?;
             let options = keywords.options()?;
-            asked.score(&sentences.gold, |level| sentence::evaluate(level, &sentences, &source, options))
+            asked
+                .conclude(batch.score(&sentences.gold, |level| sentence::evaluate(level, &sentences, &source, options)))
         }
         _ => Err(invalid(format!("no evaluation is called {name:?}; see help(hololex.evaluate)"))),
     }

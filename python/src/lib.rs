@@ -7,6 +7,7 @@ mod evaluation;
 mod keywords;
 mod level;
 mod space;
+mod study;
 mod text;
 mod training;
 mod work;
@@ -34,6 +35,7 @@ mod _native {
         level::{Level, combine},
         program,
         space::Space,
+        study::{evaluate_all, write_report},
         text::{prepare, words},
         training::{Run, train},
     };

@@ -55,6 +55,8 @@ pub fn prepare_options(source: &Source, keywords: &Keywords, tokenized: bool) ->
     }
     if let Source::Paths(_) = source {
         options.read = read_options(keywords)?;
+        options.read.word_list = keywords.take("word_list")?;
+        options.read.lengths = keywords.take("lengths")?;
     }
     Ok(options)
 }

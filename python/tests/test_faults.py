@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np  # noqa: F401 (the cases use it)
 import pandas as pd  # noqa: F401
 import pytest
+from conftest import PROJECT
 
-import hololex  # noqa: F401
+import hololex
 
 CASES = [
     ("hololex.load('none.h5')", FileNotFoundError, "none.h5"),
@@ -55,6 +56,11 @@ CASES = [
     ("level.evaluate('pos', {'owl': 'N'}, min_count=-1)", ValueError, "`min_count`"),
     ("level.evaluate('pos', {})", ValueError, "left out"),
     ("level.evaluate('nothing')", ValueError, "nothing"),
+    ("hololex.evaluate('run', 'pos')", TypeError, "load"),
+    ("run.evaluate_all(only='nothing')", ValueError, "nothing"),
+    ("run.evaluate_all('none')", ValueError, "no such folder"),
+    ("run.report('junk')", ValueError, "earlier report"),
+    ("hololex.train([['a']], dim=8).report()", ValueError, "folders"),
     ("hololex.combine([])", ValueError, "no level"),
     ("hololex.Level.from_array(np.ones((2, 3)), ['a'])", ValueError, "1 words and 2 vectors"),
     ("hololex.Level.from_array(np.ones((1, 0)), ['a'])", ValueError, "dimension"),
@@ -66,11 +72,17 @@ CASES = [
 
 
 @pytest.mark.parametrize("call, kind, mention", CASES)
-def test_bad_input(run, level, call, kind, mention):
+def test_bad_input(run, level, call, kind, mention, capfd):
     Path("junk").write_text("junk")
     with pytest.raises(kind, match=mention):
         eval(call)
-    assert Path("junk").read_text() == "junk"
+    assert Path("junk").read_text() == "junk" and capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["info-segv", "info-abort", "info-hang", "huge-labels", "edited"])
+def test_a_damaged_file_does_not_crash_the_interpreter(name):
+    with pytest.raises(ValueError, match=name):
+        hololex.load(PROJECT / f"tests/it/survival/cases/{name}.h5")
 
 
 def test_a_list_may_be_as_long_as_one_likes(level):

@@ -25,8 +25,10 @@ def test_docstrings(name):
     assert result.attempted and not result.failed
 
 
+@pytest.mark.filterwarnings("ignore:skipped")
 def test_the_manual():
     os.mkdir("novels")
+    os.mkdir("gold")
     write("novels/a.txt", [*sample(20, 0), "she walked home".split(), "she ran home".split()])
     write("emma.txt", sample(5, 1))
     blocks = re.findall("```python\n(.*?)```", (PROJECT / "docs/reference/python.md").read_text(), re.DOTALL)

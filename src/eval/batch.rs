@@ -89,15 +89,6 @@ impl Batch {
         })
     }
 
-    /// The same as [`Batch::score`].
-    pub fn score_trained<T: Evaluation>(
-        &self,
-        gold: &Gold,
-        evaluate: impl FnMut(&Subject) -> Result<T>,
-    ) -> impl Iterator<Item = Result<Record<T>>> {
-        self.score(gold, evaluate)
-    }
-
     /// As [`Batch::score`], for an evaluation of a level and the one that it was trained on.
     ///
     /// The lowest of a run's levels is compared with `lowest_with`, and without that is passed over.

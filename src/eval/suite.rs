@@ -59,12 +59,13 @@ impl Kind {
     }
 
     /// Whether a result is due from `level`. Level 0 is random: it has learned no order, and changes from it say nothing.
-    fn applies_to(self, level: &Level) -> bool {
+    fn applies_to(self, run: &Run, level: &Level) -> bool {
         let settings = &level.header.settings;
         match self {
             Self::Pairs if settings.level.0 < 2 || !settings.model.is_trained() => false,
             Self::Pairs => {
-                layout_around(level).is_some_and(|run| run.level(LevelNumber(settings.level.0 - 1)).exists())
+                let below = LevelNumber(settings.level.0 - 1);
+                run.level(below.0).is_ok() || layout_around(level).is_some_and(|around| around.level(below).exists())
             }
             Self::Resonance | Self::MinimalPairs => settings.level.0 > 0 || !settings.model.is_trained(),
             _ => true,
@@ -169,8 +170,8 @@ pub struct Saved {
     pub gold: Gold,
     /// Its main score.
     pub score: Option<Score>,
-    /// The file that has the whole result.
-    pub saved: String,
+    /// The file that has the whole result, unless the level has no file to put it beside.
+    pub saved: Option<String>,
 }
 
 /// Scores a level, and saves the result.
@@ -180,8 +181,9 @@ fn scorer<T: Evaluation>(gold: Gold, evaluate: impl Fn(&Run, &Subject) -> Result
     let described = gold.clone();
     let score = move |run: &Run, level: &Subject| {
         let record = Record::new(level, &gold, evaluate(run, level)?);
+        let saved = layout_around(&level.level).map(|_| record.save()).transpose()?;
         Ok(Saved {
-            saved: record.save()?.display().to_string(),
+            saved: saved.map(|path| path.display().to_string()),
             file: level.level.path().display().to_string(),
             level: record.level,
             evaluation: T::NAME,
@@ -216,7 +218,7 @@ impl Suite {
         // Levels are the outer loop, so that each is read once.
         for (run, level) in batch.levels() {
             let subject = batch.subject(run, level)?;
-            for (task, scorer) in scorers.iter().filter(|(task, _)| task.kind.applies_to(level)) {
+            for (task, scorer) in scorers.iter().filter(|(task, _)| task.kind.applies_to(run, level)) {
                 if let Some(obstacle) = task.kind.obstacle(&subject) {
                     observe(Event::Skipped(format!("{task}: {obstacle}")));
                     continue;

@@ -40,7 +40,9 @@ impl Args {
         suite.run(&Batch::open(&self.paths)?, |event| match event {
             Event::Read(gold) => output::log_columns(&gold.table),
             Event::Saved(result) => {
-                eprintln!("saved {}", result.saved);
+                if let Some(path) = &result.saved {
+                    eprintln!("saved {path}");
+                }
                 results.push(result);
             }
             Event::Skipped(task) => {
