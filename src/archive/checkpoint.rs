@@ -78,7 +78,7 @@ pub struct Checkpoint<'a> {
 
 impl<'a> Checkpoint<'a> {
     /// Replaces the checkpoint at `path`. `done` has a 1 for each block that `sums` hold.
-    pub fn write(
+    pub(crate) fn write(
         path: &Path,
         stamp: &Stamp,
         times: Times,
@@ -112,7 +112,7 @@ impl<'a> Checkpoint<'a> {
     }
 
     /// Fills a table for each source with its sums, and checks them.
-    pub fn read_sums(&self, tables: &mut [&mut [i64]]) -> Result<()> {
+    pub(crate) fn read_sums(&self, tables: &mut [&mut [i64]]) -> Result<()> {
         for (source, cells) in tables.iter_mut().enumerate() {
             let sums = h5::array(&self.file, &format!("sums/{source}"), &[cells.len()]);
             sums.and_then(|sums| sums.read_into_raw(cells)).at(self.path)?;
@@ -124,7 +124,7 @@ impl<'a> Checkpoint<'a> {
     }
 
     /// The tables that were learned before the step, checked.
-    pub fn read_learned(&self) -> Result<Vec<Matrix>> {
+    pub(crate) fn read_learned(&self) -> Result<Vec<Matrix>> {
         let mut tables = Vec::new();
         for (index, digest) in self.learned_digests.split_whitespace().enumerate() {
             let stored = h5::dataset(&self.file, &format!("learned/{index}")).at(self.path)?;

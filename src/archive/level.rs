@@ -5,7 +5,6 @@
 
 mod file;
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -182,12 +181,12 @@ impl Level {
     }
 
     /// The number of rows that share a checksum. Reads are cheapest in multiples of it.
-    pub fn chunk_rows(&self) -> usize {
+    pub(crate) fn chunk_rows(&self) -> usize {
         chunk_rows(&self.header)
     }
 
     /// The means of reading rows of a table.
-    pub fn reader(&self, name: &str) -> Result<RowReader<'_>> {
+    pub(crate) fn reader(&self, name: &str) -> Result<RowReader<'_>> {
         if let Some(table) = self.in_memory(name) {
             return Ok(Box::new(move |first, out| {
                 out.copy_from_slice(&table.values()[first * table.width()..][..out.len()]);
@@ -212,7 +211,7 @@ impl Level {
     }
 
     /// The memory vectors, without a copy if they are in memory and no clone of the level shares them.
-    pub fn into_memory(mut self) -> Result<Matrix> {
+    pub(crate) fn into_memory(mut self) -> Result<Matrix> {
         match Arc::get_mut(&mut self.store) {
             Some(Store::Memory(tables)) => Ok(std::mem::replace(&mut tables.memory, Matrix::zeros(0, 1))),
             Some(Store::File(_)) | None => self.memory(),
@@ -224,16 +223,11 @@ impl Level {
         read_all(&self.header, &self.reader(name)?)
     }
 
-    /// Neighbouring rows of a table, one after another.
-    pub fn rows(&self, name: &str, rows: Range<usize>) -> Result<Vec<f32>> {
-        let mut values = vec![0.0; rows.len() * self.header.settings.dim.get()];
-        self.reader(name)?(rows.start, &mut values)?;
-        Ok(values)
-    }
-
     /// One word's row of a table.
     pub fn row(&self, name: &str, id: WordId) -> Result<Vec<f32>> {
-        self.rows(name, id.index()..id.index() + 1)
+        let mut values = vec![0.0; self.header.settings.dim.get()];
+        self.reader(name)?(id.index(), &mut values)?;
+        Ok(values)
     }
 
     /// The rows `ids` of a table, in that order. Of a file, only the chunks that hold them are read, each once.

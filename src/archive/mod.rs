@@ -6,9 +6,9 @@ mod h5;
 mod header;
 mod history;
 mod level;
-pub mod space;
+pub(crate) mod space;
 
 pub use checkpoint::{Checkpoint, Stamp, Times};
 pub use header::{Header, LevelNumber, Settings};
 pub use history::{History, Text};
-pub use level::{Level, RowReader, Tables};
+pub use level::{Level, Tables};

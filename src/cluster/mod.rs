@@ -15,14 +15,15 @@ use bytemuck::Pod;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use placement::{Placement, RankPlacement, host};
+pub(crate) use placement::host;
+pub use placement::{Placement, RankPlacement};
 pub use signals::pause_on_signal;
 
 use self::launch::Launch;
 use crate::{Error, Result};
 
 /// How the MPI library that this program runs with describes itself. `None` if it was built without MPI.
-pub fn mpi_library() -> Option<String> {
+pub(crate) fn mpi_library() -> Option<String> {
     #[cfg(feature = "mpi")]
     return Some(mpi::environment::library_version().unwrap_or_default());
     #[cfg(not(feature = "mpi"))]

@@ -48,7 +48,7 @@ impl Block {
 
     /// The same block, with `boundary` before and after each sentence. Where the block holds only part of a sentence,
     /// the cut is further from the targets than they reach, so a boundary there does no harm.
-    pub fn padded(&self, boundary: WordId) -> Self {
+    pub(crate) fn padded(&self, boundary: WordId) -> Self {
         let mut words = Vec::new();
         let mut sentences = Vec::new();
         let mut targets: Option<Range<usize>> = None;
@@ -65,7 +65,7 @@ impl Block {
     }
 
     /// Reads the tokens in `range`, and their neighbours.
-    pub fn read(corpus: &Corpus, range: Range<u64>, reach: Reach) -> Result<Self> {
+    pub(crate) fn read(corpus: &Corpus, range: Range<u64>, reach: Reach) -> Result<Self> {
         // One word to the left shows whether the first sentence starts here.
         let (left, right) = match reach {
             Reach::Words(words) => (words.max(1), words),
@@ -86,7 +86,7 @@ impl Block {
     }
 
     /// Replaces each word by its entry in `ids`.
-    pub fn renumber(&mut self, ids: &[WordId]) {
+    pub(crate) fn renumber(&mut self, ids: &[WordId]) {
         for word in &mut self.words {
             *word = ids[word.index()];
         }
@@ -104,7 +104,7 @@ impl Block {
 
 impl Sentence<'_> {
     /// The positions within `window` words of any of `targets`.
-    pub fn around(&self, targets: Range<usize>, window: usize) -> Range<usize> {
+    pub(crate) fn around(&self, targets: Range<usize>, window: usize) -> Range<usize> {
         targets.start.saturating_sub(window)..self.words.len().min(targets.end + window)
     }
 }

@@ -63,11 +63,6 @@ impl Indexing {
         Ok(Self { space, seed, dim, nonzeros, window, encoding, frequency_weight, distance_weight })
     }
 
-    /// How positions are marked.
-    pub fn encoding(&self) -> Encoding {
-        self.encoding
-    }
-
     /// How many words to either side count.
     pub fn window(&self) -> usize {
         self.window

@@ -17,7 +17,7 @@ const FREQUENT: f64 = 1e-4;
 const BOUNDARY_SHARE: f64 = 0.05;
 
 /// What a level meets in one stretch of text.
-pub struct Lesson<'a> {
+pub(crate) struct Lesson<'a> {
     /// The words, with their counts in it.
     pub vocabulary: &'a Vocabulary,
     /// Their environment vectors.
@@ -73,7 +73,7 @@ impl<'a> Rule<'a> {
     }
 
     /// The number of sources.
-    pub fn source_count(self) -> usize {
+    pub(crate) fn source_count(self) -> usize {
         match self {
             Self::Hhm { model, .. } | Self::Beagle { model, .. } => {
                 usize::from(model.order.is_some()) + usize::from(model.context.is_some())
@@ -83,7 +83,7 @@ impl<'a> Rule<'a> {
     }
 
     /// The tables of sums that a level keeps. BEAGLE keeps order and context apart.
-    pub fn sum_count(self) -> usize {
+    pub(crate) fn sum_count(self) -> usize {
         match self {
             Self::Beagle { .. } => 2,
             Self::Hhm { .. } | Self::RandomIndexing(_) => 1,
@@ -91,12 +91,12 @@ impl<'a> Rule<'a> {
     }
 
     /// The tables of words × dim in a trained level.
-    pub fn table_count(self) -> usize {
+    pub(crate) fn table_count(self) -> usize {
         2 * self.sum_count()
     }
 
     /// The power by which frequent neighbours count less.
-    pub fn frequency_weight(self) -> f64 {
+    pub(crate) fn frequency_weight(self) -> f64 {
         match self {
             Self::Hhm { model, .. } | Self::Beagle { model, .. } => model.frequency_weight,
             Self::RandomIndexing(indexing) => indexing.frequency_weight,
@@ -104,7 +104,7 @@ impl<'a> Rule<'a> {
     }
 
     /// How much each word counts in its neighbours' memories: `(1 + share / 0.0001) ^ −frequency_weight`.
-    pub fn weights(self, vocabulary: &Vocabulary) -> Vec<f32> {
+    pub(crate) fn weights(self, vocabulary: &Vocabulary) -> Vec<f32> {
         let tokens = vocabulary.counts().iter().sum::<u64>().max(1) as f64;
         vocabulary.counts().iter().map(|&count| self.weight(count as f64 / tokens)).collect()
     }
@@ -127,7 +127,7 @@ impl<'a> Rule<'a> {
     }
 
     /// Writes a word's level-0 vector over zeros.
-    pub fn first_vector(self, word: &str, out: &mut [f32]) {
+    pub(crate) fn first_vector(self, word: &str, out: &mut [f32]) {
         match self {
             Self::Hhm { model, seed } | Self::Beagle { model, seed } => {
                 spelling::word_vector(seed, word, model.spelling, out);
@@ -138,7 +138,7 @@ impl<'a> Rule<'a> {
 
     /// Writes a word's environment vector, given its vector one level down. Returns false if that was missing or
     /// constant, so that the word's level-0 vector stood in for it.
-    pub fn environment(self, basis: &Basis, word: &str, below: Option<&[f32]>, out: &mut [f32]) -> bool {
+    pub(crate) fn environment(self, basis: &Basis, word: &str, below: Option<&[f32]>, out: &mut [f32]) -> bool {
         if let Self::RandomIndexing(_) = self {
             self.first_vector(word, out);
             return true;
@@ -161,7 +161,7 @@ impl<'a> Rule<'a> {
 
     /// Turns the memory `vectors` of the words of `header` into their environment vectors one level up. It works in
     /// place, since fresh memory is slow to touch. Returns how many words got their level-0 vectors instead.
-    pub fn link(self, header: &Header, vectors: &mut Matrix) -> usize {
+    pub(crate) fn link(self, header: &Header, vectors: &mut Matrix) -> usize {
         // Index vectors are used as they are.
         if let Self::RandomIndexing(_) = self {
             return 0;
@@ -178,7 +178,7 @@ impl<'a> Rule<'a> {
 
     /// The mean context of a text with these `counts`. Memory vectors of context all lean this way, so a level that
     /// learned it from the level below would make all words alike.
-    pub fn mean_context(
+    pub(crate) fn mean_context(
         self,
         vocabulary: &Vocabulary,
         counts: &[u64],
@@ -207,7 +207,7 @@ impl<'a> Rule<'a> {
     }
 
     /// The sources for a `lesson`. The `engine` is needed for order information.
-    pub fn sources_for(self, engine: Option<&'a Engine>, lesson: Lesson<'a>) -> Vec<Box<dyn Source + 'a>> {
+    pub(crate) fn sources_for(self, engine: Option<&'a Engine>, lesson: Lesson<'a>) -> Vec<Box<dyn Source + 'a>> {
         let model = match self {
             Self::Hhm { model, .. } | Self::Beagle { model, .. } => model,
             Self::RandomIndexing(indexing) => {
@@ -231,7 +231,7 @@ impl<'a> Rule<'a> {
     }
 
     /// The tables of sums that a level keeps, from what each of its sources `found`.
-    pub fn merge(self, mut found: Vec<Matrix>) -> Vec<Matrix> {
+    pub(crate) fn merge(self, mut found: Vec<Matrix>) -> Vec<Matrix> {
         if found.len() > self.sum_count() {
             let context = found.remove(1);
             found[0].update_rows(|word, order| vector::add(order, 1.0, context.row(word)));
@@ -240,7 +240,7 @@ impl<'a> Rule<'a> {
     }
 
     /// Writes the memory vector of the word in `row`, which has this `environment` vector and these `sums`.
-    pub fn memory(self, environment: &[f32], sums: &[Matrix], row: usize, memory: &mut [f32]) {
+    pub(crate) fn memory(self, environment: &[f32], sums: &[Matrix], row: usize, memory: &mut [f32]) {
         match self {
             // A word's memory starts as its environment vector.
             Self::Hhm { .. } => {
@@ -260,7 +260,7 @@ impl<'a> Rule<'a> {
     }
 
     /// The tables of a level with this `environment` and these `sums`. Where it can, it makes the memory in place.
-    pub fn tables(self, environment: Matrix, mut sums: Vec<Matrix>) -> Tables {
+    pub(crate) fn tables(self, environment: Matrix, mut sums: Vec<Matrix>) -> Tables {
         let mut tables = match self {
             Self::Hhm { .. } => {
                 sums[0].update_rows(|word, memory| vector::add(memory, 1.0, environment.row(word)));
@@ -279,7 +279,7 @@ impl<'a> Rule<'a> {
     }
 
     /// The sums of a finished level, whose tables `read` gives by name. It undoes [`Rule::tables`].
-    pub fn sums_of(self, read: impl Fn(&str) -> Result<Matrix>) -> Result<Vec<Matrix>> {
+    pub(crate) fn sums_of(self, read: impl Fn(&str) -> Result<Matrix>) -> Result<Vec<Matrix>> {
         Ok(match self {
             Self::Hhm { .. } => {
                 let mut sums = read("memory")?;

@@ -62,6 +62,10 @@ fn describe_words(lines: &mut Lines, summary: &Summary) {
     let Summary { words, unknown_tokens, unseen_words, divided_entries, .. } = summary;
     let with = if *unknown_tokens > 0 { " with <unk>" } else { "" };
     match summary.distinct_words {
+        Some(distinct) if *unseen_words > 0 => {
+            let found = format!("{}{with}, of {distinct} distinct", words - unseen_words);
+            lines.add("words", format!("{found}, and {unseen_words} that are kept but do not occur"));
+        }
         Some(distinct) => lines.add("words", format!("{words}{with}, of {distinct} distinct")),
         None => lines.add("words", format!("{words}{with}, of which {unseen_words} are listed but never occur")),
     }

@@ -57,7 +57,10 @@ fn continuing_equals_joint_training_and_forgetting_undoes_it() {
         train(&scratch, &format!("a.txt b.txt -o joint {model}"));
         train(&scratch, &format!("b.txt -o second {model}"));
         let before = std::fs::read(scratch.path("first/level-1.h5")).unwrap();
-        assert_mentions(&train(&scratch, "b.txt -o more --continue first"), &["new words join"]);
+        assert_mentions(
+            &train(&scratch, "b.txt -o more --continue first"),
+            &["kept but do not occur", "new words join"],
+        );
         assert!(std::fs::read(scratch.path("first/level-1.h5")).unwrap() == before);
         train(&scratch, "b.txt -o less --continue more --forget");
         train(&scratch, "a.txt -o part --continue joint --forget");
