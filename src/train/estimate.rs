@@ -50,3 +50,17 @@ fn timing_job(request: &Request) -> Result<Job> {
     let request = Request { forget: false, snapshots: Vec::new(), ..request.clone() };
     Job::new(builder.finish()?.0, String::new(), &request)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::Engine;
+
+    #[test]
+    fn a_large_text_is_timed_on_sentences_that_fill_the_lanes_many_times() {
+        let mut job = timing_job(&Request::default()).unwrap();
+        job.sizes.tokens = 100_000_000;
+        let (tokens, _) = job.samples().unwrap();
+        assert!(tokens.iter().filter(|token| token.ends_sentence()).count() > 20 * Engine::GROUP);
+    }
+}

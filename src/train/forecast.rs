@@ -8,7 +8,7 @@ use super::Job;
 use super::shards::Blocks;
 use crate::Result;
 use crate::archive::LevelNumber;
-use crate::corpus::{Token, WordId};
+use crate::corpus::{Token, Vocabulary, WordId};
 use crate::model::{Block, Source, Sums};
 use crate::run::Layout;
 
@@ -127,10 +127,11 @@ impl Job {
         words as u64 * levels.iter().map(word_bytes).sum::<u64>()
     }
 
-    /// The seconds that one thread takes for a token, from a moment's training on samples of the corpus.
-    fn time_token(&self) -> Result<f64> {
-        let blocks = Blocks::new(0..self.corpus.len(), self.rule());
+    /// Samples of the corpus, and their words. They are about as much as a block of the whole text, since a smaller
+    /// block leaves lanes idle.
+    pub(super) fn samples(&self) -> Result<(Vec<Token>, Vocabulary)> {
         let len = self.corpus.len();
+        let blocks = Blocks::new(0..self.sizes.tokens.max(len), self.rule());
         let size = SAMPLE_TOKENS.min(blocks.tokens(0).div_ceil(SAMPLES));
         // The samples' own words are numbered afresh, which keeps the tables small.
         let mut tokens = Vec::new();
@@ -145,7 +146,12 @@ impl Job {
                 tokens.push(Token::new(row, token.ends_sentence()));
             }
         }
-        let vocabulary = self.corpus.vocabulary().select(&words);
+        Ok((tokens, self.corpus.vocabulary().select(&words)))
+    }
+
+    /// The seconds that one thread takes for a token, from a moment's training on samples of the corpus.
+    fn time_token(&self) -> Result<f64> {
+        let (tokens, vocabulary) = self.samples()?;
         let environment = self.rule().first_environment(&self.header.basis, vocabulary.words());
         let sources = self.rule().sources(self.engine(), &vocabulary, &environment);
         let block = Block::new(&tokens, 0..tokens.len());
