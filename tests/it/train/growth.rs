@@ -57,10 +57,7 @@ fn continuing_equals_joint_training_and_forgetting_undoes_it() {
         train(&scratch, &format!("a.txt b.txt -o joint {model}"));
         train(&scratch, &format!("b.txt -o second {model}"));
         let before = std::fs::read(scratch.path("first/level-1.h5")).unwrap();
-        assert_mentions(
-            &train(&scratch, "b.txt -o more --continue first"),
-            &["kept but do not occur", "new words join"],
-        );
+        assert_mentions(&train(&scratch, "b.txt -o more --continue first"), &["new words join"]);
         assert!(std::fs::read(scratch.path("first/level-1.h5")).unwrap() == before);
         train(&scratch, "b.txt -o less --continue more --forget");
         train(&scratch, "a.txt -o part --continue joint --forget");
@@ -138,7 +135,7 @@ fn a_level_of_the_first_release_is_continued() {
     scratch.write("old/level-1.h5", std::fs::read(project("tests/format-1/level-1.h5")).unwrap());
     scratch.write("a.txt", std::fs::read(project("scripts/sample/table-1.txt")).unwrap());
     scratch.write("b.txt", "eagles fly over the sea\n");
-    train(&scratch, "b.txt -o more --continue old");
+    assert_mentions(&train(&scratch, "b.txt -o more --continue old"), &["5, of 5 distinct, and ", "do not occur"]);
     train(&scratch, "a.txt b.txt -o joint --dim 16 --levels 1");
     assert_alike(&level(&scratch, "more", 1), &level(&scratch, "joint", 1));
 }
