@@ -52,11 +52,14 @@ enum Window {
 
 fn model_options(keywords: &Keywords) -> PyResult<Options> {
     let mut model = Options {
-        kind: keywords.variant("model")?.unwrap_or_default(),
+        kind: keywords.variant("model")?,
         information: keywords.variant("information")?,
         min_n: keywords.take("min_n")?,
         max_n: keywords.take("max_n")?,
         nonzeros: keywords.take("nonzeros")?,
+        frequency_weight: keywords.take("frequency_weight")?,
+        distance_weight: keywords.take("distance_weight")?,
+        spelling: keywords.take("spelling")?,
         ..Options::default()
     };
     model.window = match keywords.take("window")? {
@@ -73,9 +76,6 @@ fn model_options(keywords: &Keywords) -> PyResult<Options> {
     };
     keywords.set("boundaries", &mut model.boundaries)?;
     keywords.set("open", &mut model.open)?;
-    keywords.set("frequency_weight", &mut model.frequency_weight)?;
-    keywords.set("distance_weight", &mut model.distance_weight)?;
-    keywords.set("spelling", &mut model.spelling)?;
     Ok(model)
 }
 
