@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hololex::Result;
 use hololex::eval::Batch;
-use hololex::eval::suite::{Event, Suite};
+use hololex::eval::suite::{Outcome, Suite};
 use hololex::report::{Report, WordList};
 use pyo3::prelude::*;
 
@@ -24,15 +24,7 @@ pub fn evaluate_all<'py>(py: Python<'py>, runs: Vec<Py<Run>>, keywords: Keywords
         for run in &runs {
             with_snapshots.extend(run.get().0.clone().with_snapshots()?);
         }
-        let mut results = Vec::new();
-        let mut skipped = Vec::new();
-        let mut failed = Vec::new();
-        suite.run(&Batch::new(with_snapshots), |event| match event {
-            Event::Read(_) => {}
-            Event::Saved(result) => results.push(result),
-            Event::Skipped(task) => skipped.push(task),
-            Event::Failed(task) => failed.push(task),
-        })?;
+        let Outcome { results, skipped, failed } = suite.run(&Batch::new(with_snapshots), drop)?;
         Ok((results, skipped, failed))
     })
 }

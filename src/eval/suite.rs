@@ -144,17 +144,22 @@ pub struct Suite {
     pub only: Vec<Kind>,
 }
 
-/// What the suite tells of its progress.
-#[derive(Debug)]
-pub enum Event {
-    /// A task's gold data was read.
-    Read(Gold),
-    /// A result was saved.
-    Saved(Saved),
-    /// The task's data is not there, or the level cannot have a result. The text says which task, and why.
-    Skipped(String),
-    /// The task failed. The text says which, and why.
-    Failed(String),
+/// What came of the suite's tasks.
+#[derive(Debug, Default, Serialize)]
+pub struct Outcome {
+    /// The results.
+    pub results: Vec<Saved>,
+    /// The tasks whose data is not there, or that a level cannot have a result of. Each text says which, and why.
+    pub skipped: Vec<String>,
+    /// The same for the tasks that failed.
+    pub failed: Vec<String>,
+}
+
+impl Outcome {
+    fn skip(&mut self, task: Task, cause: impl fmt::Display, log: &impl Fn(String)) {
+        log(format!("skipped {task}: {cause}"));
+        self.skipped.push(format!("{task}: {cause}"));
+    }
 }
 
 /// A result that was saved.
@@ -195,23 +200,26 @@ fn scorer<T: Evaluation>(gold: Gold, evaluate: impl Fn(&Run, &Subject) -> Result
 }
 
 impl Suite {
-    /// Runs each task on each level of `batch`, saves the results beside the levels, and tells `observe` of each
-    /// step. A task that fails does not stop the others.
-    pub fn run(&self, batch: &Batch, mut observe: impl FnMut(Event)) -> Result<()> {
+    /// Runs each task on each level of `batch`, saves the results beside the levels, and gives `log` a line for
+    /// each step. A task that fails does not stop the others.
+    pub fn run(&self, batch: &Batch, log: impl Fn(String)) -> Result<Outcome> {
         if let Some(folder) = self.gold.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(Error::file(folder, "there is no such folder of gold files"));
         }
         let corpus = self.corpus.clone().or_else(|| batch.corpus());
+        let mut outcome = Outcome::default();
         let mut scorers = Vec::new();
         for &task in TASKS.iter().filter(|task| self.only.is_empty() || self.only.contains(&task.kind)) {
             match self.inputs(task, corpus.as_deref()) {
-                Err(lack) => observe(Event::Skipped(format!("{task}: {lack}"))),
+                Err(lack) => outcome.skip(task, lack, &log),
                 Ok((file, corpus)) => match read(task.kind, &file, corpus) {
                     Ok((gold, scorer)) => {
-                        observe(Event::Read(gold));
+                        if let Some(account) = gold.table {
+                            log(account.to_string());
+                        }
                         scorers.push((task, scorer));
                     }
-                    Err(error) => observe(Event::Failed(format!("{task}: {error}"))),
+                    Err(error) => outcome.failed.push(format!("{task}: {error}")),
                 },
             }
         }
@@ -220,16 +228,21 @@ impl Suite {
             let subject = batch.subject(run, level)?;
             for (task, scorer) in scorers.iter().filter(|(task, _)| task.kind.applies_to(run, level)) {
                 if let Some(obstacle) = task.kind.obstacle(&subject) {
-                    observe(Event::Skipped(format!("{task}: {obstacle}")));
+                    outcome.skip(*task, obstacle, &log);
                     continue;
                 }
-                observe(match scorer(run, &subject) {
-                    Ok(saved) => Event::Saved(saved),
-                    Err(error) => Event::Failed(format!("{}: {task}: {error}", level.path().display())),
-                });
+                match scorer(run, &subject) {
+                    Ok(result) => {
+                        if let Some(path) = &result.saved {
+                            log(format!("saved {path}"));
+                        }
+                        outcome.results.push(result);
+                    }
+                    Err(error) => outcome.failed.push(format!("{}: {task}: {error}", level.path().display())),
+                }
             }
         }
-        Ok(())
+        Ok(outcome)
     }
 
     /// The gold file and the corpus of a task, each empty if it needs none, or what is lacking.

@@ -28,7 +28,8 @@ impl CosineMatrix {
 
     /// The cosine of the words at two places of the list, unless one is missing.
     pub fn get(&self, row: usize, column: usize) -> Option<f32> {
-        let (row, column) = (self.places[row]?, self.places[column]?);
+        let row = self.places[row]?;
+        let column = self.places[column]?;
         Some(self.triangle[row.max(column)][row.min(column)])
     }
 }

@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::cells::score_cells;
 use crate::cli::output::{self, Form};
 use crate::eval::Batch;
-use crate::eval::suite::{Event, Kind, Saved, Suite};
+use crate::eval::suite::{Kind, Saved, Suite};
 use crate::table::Cell;
 use crate::{Error, Result};
 
@@ -34,31 +32,15 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let suite = Suite { gold: self.gold, corpus: self.corpus, only: self.only };
-        let mut results = Vec::new();
-        let mut skipped = Vec::new();
-        let mut failed = Vec::new();
-        suite.run(&Batch::open(&self.paths)?, |event| match event {
-            Event::Read(gold) => output::log_columns(&gold.table),
-            Event::Saved(result) => {
-                if let Some(path) = &result.saved {
-                    eprintln!("saved {path}");
-                }
-                results.push(result);
-            }
-            Event::Skipped(task) => {
-                eprintln!("skipped {task}");
-                skipped.push(task);
-            }
-            Event::Failed(task) => failed.push(task),
-        })?;
+        let outcome = suite.run(&Batch::open(&self.paths)?, |line| eprintln!("{line}"))?;
         if self.form.json {
-            output::json(&json!({ "results": results, "skipped": skipped, "failed": failed }))?;
+            output::json(&outcome)?;
         } else {
             let headings = ["file", "level", "evaluation", "gold", "items", "measure", "score", "low", "high"];
-            self.form.print(&headings, results.iter().filter_map(summary))?;
+            self.form.print(&headings, outcome.results.iter().filter_map(summary))?;
         }
-        if !failed.is_empty() {
-            return Err(Error::invalid(format!("These evaluations failed:\n  {}", failed.join("\n  "))));
+        if !outcome.failed.is_empty() {
+            return Err(Error::invalid(format!("These evaluations failed:\n  {}", outcome.failed.join("\n  "))));
         }
         Ok(())
     }
