@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 use crate::algebra::{Basis, Dim, Matrix, Permutation, vector, whitening};
 use crate::archive::{Header, Level, Tables};
 use crate::corpus::WordId;
-use crate::model::{Combination, Model};
+use crate::model::{Combination, Model, Ngrams};
 use crate::{Error, Result, Setting};
 
 /// The largest dimension that is whitened or reduced. The time grows with its cube.
@@ -79,6 +79,7 @@ pub fn combine(levels: &[Level], options: &Options) -> Result<Combined> {
     if first.has("environment") && options.reduce.is_none() {
         tables.environment = Some(first.table("environment")?);
         tables.order = Some(first.table(first.order_table())?);
+        tables.trigrams = trigrams(levels)?;
     }
     let lacking = inputs.iter().map(|input| input.lacking(&header)).collect();
     Ok(Combined { level: Level::new(header, tables)?, lacking })
@@ -213,6 +214,35 @@ fn side_by_side(inputs: &[Input]) -> Result<Matrix> {
         });
     }
     Ok(joined)
+}
+
+/// The trigrams that go with the first level's order information: the memory of a later level that has learned
+/// trigrams alone, or else those that the first has brought along.
+fn trigrams(levels: &[Level]) -> Result<Option<Matrix>> {
+    let first = &levels[0];
+    for level in &levels[1..] {
+        if has_trigrams_alone(level) && encodes_alike(level, first)? {
+            return level.memory().map(Some);
+        }
+    }
+    first.has("trigrams").then(|| first.table("trigrams")).transpose()
+}
+
+fn has_trigrams_alone(level: &Level) -> bool {
+    let model = &level.header.settings.model;
+    let is_trigrams = |ngrams: Ngrams| ngrams.min_n() == 3 && ngrams.max_n() == 3 && ngrams.window() == 2;
+    model.original().context().is_none() && model.ngrams().is_some_and(is_trigrams)
+}
+
+/// Whether two levels have the same words, and make the same vector of each n-gram.
+fn encodes_alike(a: &Level, b: &Level) -> Result<bool> {
+    let [a_model, b_model] = [a, b].map(|level| &level.header.settings.model);
+    Ok(a_model.ngrams().is_some() == b_model.ngrams().is_some()
+        && a_model.has_boundaries() == b_model.has_boundaries()
+        && a.header.basis == b.header.basis
+        && a.header.vocabulary.words() == b.header.vocabulary.words()
+        && a.has("environment")
+        && a.table("environment")?.values() == b.table("environment")?.values())
 }
 
 /// The say that each word has in the mean and the covariance.

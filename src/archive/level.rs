@@ -29,18 +29,21 @@ pub struct Tables {
     pub order: Option<Matrix>,
     /// BEAGLE's context information.
     pub context: Option<Matrix>,
+    /// Trigrams that were learned apart from `order`, on the same environment vectors. Scores use them.
+    pub trigrams: Option<Matrix>,
 }
 
 impl From<Matrix> for Tables {
     fn from(memory: Matrix) -> Self {
-        Self { memory, environment: None, order: None, context: None }
+        Self { memory, environment: None, order: None, context: None, trigrams: None }
     }
 }
 
 impl Tables {
     /// The tables that are there, with their names.
     fn named(&self) -> impl Iterator<Item = (&'static str, &Matrix)> {
-        let tables = [Some(&self.memory), self.environment.as_ref(), self.order.as_ref(), self.context.as_ref()];
+        let Self { memory, environment, order, context, trigrams } = self;
+        let tables = [Some(memory), environment.as_ref(), order.as_ref(), context.as_ref(), trigrams.as_ref()];
         Level::TABLES.into_iter().zip(tables).filter_map(|(name, table)| Some((name, table?)))
     }
 }
@@ -66,7 +69,7 @@ pub struct Level {
 
 impl Level {
     /// The tables of words × dim that a level may have. Every level has the first.
-    pub const TABLES: [&str; 4] = ["memory", "environment", "order", "context"];
+    pub const TABLES: [&str; 5] = ["memory", "environment", "order", "context", "trigrams"];
 
     /// A level in memory. `tables` may be a [`Matrix`] of memory vectors alone.
     pub fn new(header: Header, tables: impl Into<Tables>) -> Result<Self> {
@@ -136,6 +139,7 @@ impl Level {
             environment: part("environment")?,
             order: part("order")?,
             context: part("context")?,
+            trigrams: part("trigrams")?,
         };
         Ok(Self { store: Arc::new(Store::Memory(tables)), ..self.clone() })
     }
@@ -218,7 +222,7 @@ impl Level {
         }
     }
 
-    /// A copy of a whole table: `memory`, `environment`, `order` or `context`.
+    /// A copy of a whole table, which is one of [`Level::TABLES`].
     pub fn table(&self, name: &str) -> Result<Matrix> {
         read_all(&self.header, &self.reader(name)?)
     }

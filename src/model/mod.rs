@@ -23,8 +23,8 @@ pub use indexing::{Encoding, Indexing};
 pub use kind::{Combination, Context, Holographic, Model};
 pub use ngrams::Ngrams;
 pub use options::{Information, Kind, Options};
-pub(crate) use rule::Lesson;
 pub use rule::Rule;
+pub(crate) use rule::{BOUNDARY_SHARE, Lesson};
 pub use stop_words::StopWords;
 pub use sums::{Adder, SharedSums, Sums};
 

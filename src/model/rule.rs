@@ -14,7 +14,7 @@ const FREQUENT: f64 = 1e-4;
 
 /// The share of the tokens that sentences' boundaries are weighted as. It is fixed, so that they weigh the same in every
 /// text that a run learns or forgets.
-const BOUNDARY_SHARE: f64 = 0.05;
+pub const BOUNDARY_SHARE: f64 = 0.05;
 
 /// What a level meets in one stretch of text.
 pub(crate) struct Lesson<'a> {

@@ -53,7 +53,7 @@ pub struct Lexicon {
     min_count: u64,
     speller: Arc<OnceLock<Speller>>,
     /// For each of [`Level::TABLES`], if it is in memory.
-    sketches: Arc<[OnceLock<Sketch>; 4]>,
+    sketches: Arc<[OnceLock<Sketch>; Level::TABLES.len()]>,
     unseen: Option<Arc<Unseen>>,
 }
 

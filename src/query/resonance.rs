@@ -5,11 +5,12 @@
 //!
 //! ```text
 //! resonance = √dim × Σ cosineᵢ / √countᵢ / √(Σ 1 / countᵢ)        chance gives 0 ± 1
-//! a word's score = asinh(resonance of the bigram that it ends / 2) + 0.4 asinh(the same for the trigram / 2)
+//! a word's score = asinh(resonance of the bigram that it ends / 2) + 0.7 asinh(the same for the trigram / 2)
+//!                  + 0.25 ln(its share of the tokens)
 //! ```
 //!
 //! `asinh` is a logarithm for n-grams that stand out, so that no one of them decides a sentence, and is linear within
-//! the noise.
+//! the noise. A cosine leaves out much of how common a word is, which the last term puts back.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -19,11 +20,14 @@ use super::order::Marking;
 use crate::algebra::{Matrix, vector};
 use crate::archive::Level;
 use crate::corpus::WordId;
-use crate::model::{Blank, BlankEncoder, Model, Ngrams};
+use crate::model::{BOUNDARY_SHARE, Blank, BlankEncoder, Ngrams};
 use crate::{Error, Result, Setting};
 
 /// The sizes of n-gram that are scored, with their weights. Longer ones are too rare to stand out from the noise.
-const SIZES: [(usize, f64); 2] = [(2, 1.0), (3, 0.4)];
+const SIZES: [(usize, f64); 2] = [(2, 1.0), (3, 0.7)];
+
+/// The weight of a word's log frequency.
+const FREQUENCY_WEIGHT: f64 = 0.25;
 
 /// The resonance, in standard deviations of chance, past which it counts by its logarithm.
 const KNEE: f64 = 2.0;
@@ -79,8 +83,8 @@ pub(crate) struct Resonance<'a> {
     /// Absent for random indexing.
     encoder: Option<BlankEncoder>,
     learned: Memories,
-    /// Bigrams fill most of a memory, and hide the trigrams. Whitening damps them, so trigrams are read from these.
-    whitened: Option<Memories>,
+    /// Trigrams that were learned apart, so that bigrams do not hide them.
+    trigrams: Option<Memories>,
 }
 
 impl<'a> Resonance<'a> {
@@ -104,11 +108,10 @@ impl<'a> Resonance<'a> {
         if header.settings.model.has_boundaries() {
             environment.row_mut(words.len()).copy_from_slice(&header.basis.boundary());
         }
-        let is_whitened = matches!(&header.settings.model, Model::Combined(combination) if combination.whitened > 0.0);
         Ok(Self {
             encoder: ngrams.map(|_| BlankEncoder::new(&header.basis, &environment)).transpose()?,
             learned: Memories::gather(level, level.order_table(), &words)?,
-            whitened: is_whitened.then(|| Memories::gather(level, "memory", &words)).transpose()?,
+            trigrams: level.has("trigrams").then(|| Memories::gather(level, "trigrams", &words)).transpose()?,
             level,
             marking,
             words,
@@ -175,17 +178,18 @@ impl<'a> Resonance<'a> {
     fn of_ngrams(&self, size: usize, ngrams: &[&[WordId]]) -> Vec<f64> {
         let header = &self.level.header;
         let edge = self.row(Slot::Edge);
+        let apart = self.trigrams.as_ref().filter(|_| size == 3);
         let mut blanks = Vec::new();
         let mut owners = Vec::new();
         for (index, &words) in ngrams.iter().enumerate() {
             if words.iter().all(|&row| self.has_vector(row)) && !words[1..size - 1].contains(&edge) {
-                for at in (0..size).filter(|&at| words[at] != edge && self.learns(size, at)) {
+                for at in (0..size).filter(|&at| words[at] != edge && (apart.is_some() || self.learns(size, at))) {
                     blanks.push(Blank { words, at });
                     owners.push(index);
                 }
             }
         }
-        let memories = self.whitened.as_ref().filter(|_| size > 2).unwrap_or(&self.learned);
+        let memories = apart.unwrap_or(&self.learned);
         let whole = Ngrams::new(size - 1, size, size, false).expect("one size of n-gram");
         let own_row = |index: usize| blanks[index].words[blanks[index].at];
         let cosines = self.map_probes(Some(whole), &blanks, |index, probe| memories.cosine(own_row(index), probe));
@@ -202,7 +206,8 @@ impl<'a> Resonance<'a> {
         sums.into_iter().zip(squares).map(scaled).collect()
     }
 
-    /// The score of the last slot of each triple, after the two before it.
+    /// The score of the last slot of each triple, after the two before it. It lacks the term for frequency, which is the
+    /// same in every order.
     pub fn of_triples(&self, triples: &[[Slot; 3]]) -> Vec<f64> {
         let triples: Vec<[WordId; 3]> = triples.par_iter().map(|triple| triple.map(|slot| self.row(slot))).collect();
         let mut scores = vec![0.0; triples.len()];
@@ -233,7 +238,17 @@ impl<'a> Resonance<'a> {
             let padded = [&[Slot::Edge; 2], &sentence[..], end.as_slice()].concat();
             triples.extend(padded.windows(3).map(|triple| [triple[0], triple[1], triple[2]]));
         }
-        let mut scores = self.of_triples(&triples).into_iter();
+        let tokens: u64 = self.level.header.vocabulary.counts().iter().sum();
+        let mut scores = self.of_triples(&triples);
+        for (score, [.., last]) in scores.iter_mut().zip(triples) {
+            let share = match last {
+                Slot::Word(id) => self.level.header.vocabulary.count(id) as f64 / tokens as f64,
+                Slot::Edge => BOUNDARY_SHARE,
+                Slot::Gap => continue,
+            };
+            *score += FREQUENCY_WEIGHT * libm::log(share);
+        }
+        let mut scores = scores.into_iter();
         sentences.iter().map(|sentence| scores.by_ref().take(sentence.len() + end.iter().len()).collect()).collect()
     }
 

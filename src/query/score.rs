@@ -46,7 +46,7 @@ pub struct ScoredWord {
     pub rank: Option<usize>,
     /// How often it occurred in training.
     pub count: u64,
-    /// How strongly the level knows the bigram and the trigram that end with it. Chance gives about 0.
+    /// How strongly the level knows the bigram and the trigram that end with it, and how common it is.
     pub score: Option<f64>,
 }
 

@@ -34,6 +34,8 @@ struct Digests {
     order_digest: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     context_digest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trigrams_digest: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +56,7 @@ pub fn write(destination: Destination, header: &Header, memory_digest: &str, tab
         environment_digest: tables.environment.as_ref().map(digest),
         order_digest: tables.order.as_ref().map(digest),
         context_digest: tables.context.as_ref().map(digest),
+        trigrams_digest: tables.trigrams.as_ref().map(digest),
     };
     let labels: Vec<u8> = vocabulary.words().iter().flat_map(|word| word.bytes().chain([0])).collect();
     h5::create(destination, KIND, &Attributes { digests, settings: settings.clone() }, |file| {
@@ -78,7 +81,7 @@ pub struct LevelFile {
     tables: Vec<String>,
     digests: Digests,
     /// For each of [`Level::TABLES`], whether it has passed [`LevelFile::check_digest`].
-    checked: [AtomicBool; 4],
+    checked: [AtomicBool; Level::TABLES.len()],
 }
 
 impl LevelFile {
@@ -128,9 +131,15 @@ impl LevelFile {
         if self.checked[place].load(Ordering::Relaxed) {
             return Ok(());
         }
-        let Digests { memory_digest, environment_digest, order_digest, context_digest } = &self.digests;
-        let claimed =
-            [Some(memory_digest), environment_digest.as_ref(), order_digest.as_ref(), context_digest.as_ref()];
+        let Digests { memory_digest, environment_digest, order_digest, context_digest, trigrams_digest } =
+            &self.digests;
+        let claimed = [
+            Some(memory_digest),
+            environment_digest.as_ref(),
+            order_digest.as_ref(),
+            context_digest.as_ref(),
+            trigrams_digest.as_ref(),
+        ];
         let found = self.digest(header, table)?;
         if claimed[place].is_some_and(|claimed| *claimed != found) {
             let advice = "to use edited vectors, make a new level of them with `hololex import`";

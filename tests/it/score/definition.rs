@@ -1,6 +1,7 @@
 //! `score` beside its literal version, and its ranks beside the lists of `cloze`.
 
 use hololex::algebra::random;
+use hololex::archive::Level;
 use serde_json::{Value, json};
 
 use super::{literal, trained};
@@ -9,23 +10,44 @@ use crate::support::{Scratch, assert_mentions, succeed};
 
 const SENTENCES: [&str; 4] = ["the old dog often sees a king", "king a sees the the", "yes", "the unicorn sleeps"];
 
+const TRAIN_TRIGRAMS: &str = "train run/text.corpus -o three --overwrite --levels 1 --dim 256 --min-n 3 --max-n 3";
+
 #[test]
 fn scores_follow_their_definition() {
     for (options, level) in [
         ("--dim 256", "run/level-1.h5"),
-        ("--dim 256 --boundaries --max-n 3 --frequency-weight 0.25", "whitened.h5"),
+        ("--dim 256 --boundaries --max-n 2 --frequency-weight 0.25", "both.h5"),
         ("--dim 101 --boundaries --window 1 --model beagle", "run/level-1.h5"),
         ("--dim 64 --min-n 3", "run/level-1.h5"),
     ] {
         let scratch = trained(options);
-        if level == "whitened.h5" {
-            scratch.run("combine run/level-1.h5 --whiten 0.5 -o whitened.h5");
+        if level == "both.h5" {
+            scratch.run(&format!("{TRAIN_TRIGRAMS} --boundaries"));
+            scratch.run("combine run/level-1.h5 three/level-1.h5 -o both.h5");
         }
         scratch.write("items", SENTENCES.join("\n"));
         let expected =
             literal(&scratch, &format!("[score('{level}', {SENTENCES:?}, side) for side in ['both', 'left']]"));
         let ours = ["both", "left"].map(|side| scratch.json(&format!("score {level} --file items --side {side}")));
         assert_agrees(&json!(ours), &expected, 1e-4);
+    }
+}
+
+#[test]
+fn trigrams_are_kept_apart_only_if_they_stand_on_the_same_vectors() {
+    let scratch = trained("--dim 256 --max-n 2");
+    let open = |name| Level::open(scratch.path(name)).unwrap();
+    for other in ["--seed 1", "--spelling 0.5", "--boundaries", "--window 1", "--information both"] {
+        scratch.run(&format!("{TRAIN_TRIGRAMS} {other}"));
+        scratch.run("combine run/level-1.h5 three/level-1.h5 -o both.h5 --overwrite");
+        assert!(!open("both.h5").has("trigrams"), "{other}");
+    }
+    scratch.run(TRAIN_TRIGRAMS);
+    scratch.run("combine three/level-1.h5 --whiten 0.5 -o even.h5");
+    scratch.run("combine run/level-1.h5 even.h5 -o both.h5 --overwrite");
+    scratch.run("combine both.h5 --centre -o again.h5");
+    for name in ["both.h5", "again.h5"] {
+        assert_eq!(open(name).table("trigrams").unwrap().values(), open("even.h5").memory().unwrap().values());
     }
 }
 

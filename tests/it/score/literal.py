@@ -24,10 +24,11 @@ class Level:
             self.counts = dict(zip(words, file["vocabulary/counts"][:].tolist(), strict=True))
             self.environment = table("environment")
             self.learned = table("order" if "order" in file else "memory")
-            self.for_trigrams = table("memory") if self.settings.get("whitened") else self.learned
+            self.trigrams = table("trigrams") if "trigrams" in file else None
             self.placeholder = file["placeholder"][:].astype(float)
             self.before = file["permutations/before"][:]
             self.environment[EDGE] = self.placeholder[file["permutations/group"][:]]
+        self.shares = {word: count / sum(self.counts.values()) for word, count in self.counts.items()} | {EDGE: 0.05}
         self.edge = [EDGE] if self.settings.get("boundaries") else []
 
     def ngram(self, words, blank):
@@ -49,8 +50,10 @@ class Level:
         return [(words[start:end], at - start) for start, end in spans if self.learns(end - start, at - start)]
 
     def resonance(self, words):
-        memory = self.learned if len(words) == 2 else self.for_trigrams
-        members = [(at, word) for at, word in enumerate(words) if word is not EDGE and self.learns(len(words), at)]
+        apart = len(words) == 3 and self.trigrams
+        memory = apart or self.learned
+        members = [(at, word) for at, word in enumerate(words) if apart or self.learns(len(words), at)]
+        members = [(at, word) for at, word in members if word is not EDGE]
         if not members:
             return 0
         weights = np.array([self.counts[word] ** -0.5 for _, word in members])
@@ -64,15 +67,15 @@ class Level:
         def term(end, size):
             return np.arcsinh(self.resonance(padded[end - size : end]) / 2) if size <= end else 0
 
-        return [term(end, 2) + 0.4 * term(end, 3) for end in range(len(self.edge) + 1, len(padded) + 1)]
+        ends = range(len(self.edge) + 1, len(padded) + 1)
+        return [term(end, 2) + 0.7 * term(end, 3) + 0.25 * np.log(self.shares[padded[end - 1]]) for end in ends]
 
 
 def training_error(path, lines):
     """The largest relative error in the memory of a level that was trained on the file `lines`."""
     level = Level(path)
     memory = {word: level.environment[word].copy() for word in level.learned}
-    shares = {word: count / sum(level.counts.values()) for word, count in level.counts.items()} | {EDGE: 0.05}
-    for word, share in shares.items():
+    for word, share in level.shares.items():
         level.environment[word] *= (1 + share / 1e-4) ** -level.settings["frequency_weight"]
     with open(lines) as file:
         for words in ([EDGE, *line.split(), EDGE] for line in file):
