@@ -19,6 +19,10 @@ def shell(line: str) -> str:
     return done.stdout
 
 
+def hololex(*arguments: object) -> str:
+    return subprocess.run(["hololex", *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
 def seconds(line: str, before: str = "") -> float:
     """The wall time of a command: the best of three if it is quick. `before` runs untimed, ahead of each."""
     times: list[float] = []

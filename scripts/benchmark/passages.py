@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the table of passage search in docs/reference/utterances.md: how often a paragraph is found from some of its words.
+"""Print the table of passage search in docs/results/studies.md: how often a paragraph is found from some of its words.
 
 It runs the `hololex` that is on the path.
 """
@@ -8,7 +8,6 @@ import argparse
 import json
 import random
 import re
-import subprocess
 import tempfile
 from collections import Counter
 from itertools import pairwise
@@ -17,14 +16,10 @@ from pathlib import Path
 import h5py
 import numpy as np
 import scipy.sparse
-from bench import heading, row
+from bench import heading, hololex, row
 
 SHORTEST = 30  # words in a paragraph that is sought
 TOP = 10
-
-
-def hololex(*arguments: object) -> str:
-    return subprocess.run(["hololex", *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def paragraphs_of(space: Path) -> list[list[str]]:
