@@ -67,6 +67,11 @@ impl Ngrams {
         self.open
     }
 
+    /// Whether some lengths that fit the window are left out.
+    pub(crate) fn has_limited_lengths(&self) -> bool {
+        self.min_n > 2 || self.max_n < 2 * self.window + 1
+    }
+
     /// How many words to either side of the token they reach.
     pub fn window(&self) -> usize {
         self.window.min(self.max_n - 1)

@@ -6,11 +6,15 @@ use super::Job;
 use crate::cluster::Cluster;
 use crate::corpus::{Token, Vocabulary, WordId};
 use crate::error::Setting;
-use crate::model::Block;
+use crate::model::{Block, Model};
 use crate::{Error, Result};
 
-/// Raise this with any change to the sums that the probe might miss, such as how blocks or pieces are cut.
-const ARITHMETIC_VERSION: u32 = 2;
+/// Raise this with any change to the sums that the probe might miss, such as how blocks or pieces are cut. Do so only
+/// for the models that the change touches, since their checkpoints are then of no use.
+fn arithmetic_version(model: &Model) -> u32 {
+    // The order in which these are summed has changed, which the probe's short sentences do not always show.
+    if model.ngrams().is_some_and(|ngrams| ngrams.has_limited_lengths()) { 2 } else { 1 }
+}
 
 impl Job {
     /// Trains the job's model on two sentences of made-up words, and digests the bits.
@@ -27,7 +31,7 @@ impl Job {
             hasher.update(bytemuck::cast_slice(sums.cells()));
             hasher.update(bytemuck::cast_slice(source.finish(sums).values()));
         }
-        format!("{ARITHMETIC_VERSION}-{:016x}", hasher.digest())
+        format!("{}-{:016x}", arithmetic_version(&self.settings().model), hasher.digest())
     }
 
     /// The fingerprint, once all ranks are known to have the same one, and the same job.

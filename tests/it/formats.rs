@@ -1,15 +1,26 @@
 //! Files of format version 1, kept as they were written, open whole. A newer format is refused by name.
 
 use hololex::archive::{Checkpoint, Level};
+use serde_json::Value;
 
-use crate::support::{Scratch, assert_mentions, project};
+use crate::support::{Scratch, assert_mentions, project, stderr};
 
+/// A copy of the samples. Those of 0.1.0 are at its top, and those of what 0.2 added are in `0.2/`.
 fn stored() -> Scratch {
     let scratch = Scratch::new();
-    for entry in std::fs::read_dir(project("tests/format-1")).unwrap().map(Result::unwrap) {
-        scratch.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+    let folder = project("tests/format-1");
+    for entry in walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap) {
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix(&folder).unwrap();
+            scratch.write(name.to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+        }
     }
     scratch
+}
+
+#[track_caller]
+fn assert_near(found: &Value, expected: f64) {
+    assert!((found.as_f64().unwrap() - expected).abs() < 1e-4, "{found} is not {expected}");
 }
 
 #[test]
@@ -44,10 +55,80 @@ fn the_checkpoint_holds_part_of_a_level() {
 }
 
 #[test]
+fn the_interrupted_run_resumes_to_the_bits_that_its_own_version_gives() {
+    let scratch = stored();
+    let sentences = std::fs::read_to_string(project("scripts/sample/table-1.txt")).unwrap();
+    scratch.write("text.txt", sentences.repeat(2000));
+    scratch.run("prepare text.txt -o text.corpus");
+    let resumed = scratch.command("train text.corpus -o interrupted --dim 256 --levels 1").output().unwrap();
+    assert_mentions(&stderr(&resumed), &["resuming from a checkpoint"]);
+    let level = Level::open(scratch.path("interrupted/level-1.h5")).unwrap();
+    assert_eq!(level.memory_digest(), "2333218206d322c1d1a64c6af5f40435");
+}
+
+#[test]
 fn the_space_answers_a_search() {
     let scratch = stored();
     assert_mentions(&scratch.run("utterances info space.h5"), &["8 utterances", "verified"]);
     assert_mentions(&scratch.run("utterances search space.h5 --feature role:agent=fish"), &["1b"]);
+}
+
+#[test]
+fn the_levels_with_later_settings_keep_them_and_their_cosines() {
+    let scratch = stored();
+    for (level, settings, cosine) in [
+        ("boundaries/level-1.h5", ["boundaries", "max_n"], 0.3104),
+        ("online/level-2.h5", ["context_centred", "stages"], -0.5994),
+        ("fading/level-1.h5", ["distance_weight", "nonzeros"], -0.2582),
+        ("reduced.h5", ["reduced", "rooted"], -0.4229),
+    ] {
+        assert_mentions(&scratch.run(&format!("info 0.2/{level}")), &[settings[0], settings[1], "verified"]);
+        assert_near(&scratch.json(&format!("cosine 0.2/{level} eagles birds"))[0]["cosine"], cosine);
+    }
+}
+
+#[test]
+fn the_level_with_boundaries_scores_a_sentence() {
+    let scratch = stored();
+    scratch.write("sentences.txt", "eagles soar over trees\n");
+    let scored = scratch.json("score 0.2/boundaries/level-1.h5 --file sentences.txt");
+    assert_near(&scored[0]["words"][0]["cosine"], 0.8918);
+}
+
+#[test]
+fn the_continued_run_forgets_what_was_added() {
+    let scratch = stored();
+    assert_mentions(&scratch.run("info 0.2/continued/level-1.h5"), &["table-1.txt (36 tokens)", "(5 tokens)"]);
+    assert_eq!(scratch.json("info 0.2/continued/text.corpus")["language"], "en");
+    scratch.run("train 0.2/continued/text.corpus -o forgotten --continue 0.2/continued --forget");
+
+    scratch.write("table-1.txt", std::fs::read(project("scripts/sample/table-1.txt")).unwrap());
+    scratch.run("train table-1.txt -o first --dim 16 --levels 1 --min-count 2 --frequency-weight 0.5");
+    let cosine = |run: &str| scratch.json(&format!("cosine {run} fly soar"))[0]["cosine"].as_f64().unwrap();
+    assert!((cosine("forgotten") - cosine("first")).abs() < 1e-4);
+    assert!((cosine("0.2/continued") - cosine("first")).abs() > 1e-2);
+}
+
+#[test]
+fn the_space_of_passages_counts_repeats_and_keeps_its_facts() {
+    let scratch = stored();
+    assert_mentions(&scratch.run("utterances info 0.2/space.h5"), &["3 utterances", "verified"]);
+    scratch.write("query.txt", "Fish swim and swim.\n");
+    let best = |options: &str| {
+        scratch.json(&format!("utterances search 0.2/space.h5 --file query.txt {options}"))[0]["hits"][0].clone()
+    };
+    assert_near(&best("")["cosine"], 1.0);
+    assert_eq!(best("--feature fact:label=air")["id"], "a");
+}
+
+#[test]
+fn the_saved_results_of_later_evaluations_are_reported() {
+    let scratch = stored();
+    let report = scratch.json("report 0.2/boundaries");
+    let scores = report["scores"].as_array().unwrap();
+    let found: Vec<_> = scores.iter().map(|score| (score["evaluation"].as_str(), score["value"].as_f64())).collect();
+    let expected = [("resonance", 1.0), ("minimal-pairs", 1.0), ("choice", 0.5)];
+    assert_eq!(found, expected.map(|(name, value)| (Some(name), Some(value))));
 }
 
 #[test]
