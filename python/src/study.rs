@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use crate::evaluation::VALUES;
 use crate::keywords::Keywords;
 use crate::training::Run;
-use crate::work::{Object, exception, report, work};
+use crate::work::{Object, exception, report, supervise, to_python, work};
 
 /// The results, and the messages about the tasks that were skipped and that failed.
 #[pyfunction]
@@ -56,9 +56,11 @@ pub fn write_report<'py>(
     };
     keywords.finish()?;
     let runs: Vec<_> = runs.iter().map(|run| run.get().0.clone()).collect();
-    report(py, || {
+    // A report trains the paper's small example.
+    let job = |_| {
         let made = Report::new(&runs, words.as_ref())?;
         made.write(&page, figures.as_deref())?;
         Ok((made.scores, made.findings, made.left_out))
-    })
+    };
+    to_python(py, &supervise(py, job, |_| Ok(()))?)
 }

@@ -25,7 +25,7 @@ pub fn work<T: Send>(py: Python, job: impl FnOnce() -> Result<T> + Send) -> PyRe
     py.detach(|| interrupt::run(job, || Python::attach(|py| py.check_signals()))).map_err(exception)??
 }
 
-/// As [`work`], for training, which gets the flag to pause on. It also stops if `watch` fails, which is called often.
+/// As [`work`], for a job that trains, which gets the flag to pause on. It also stops if `watch` fails, which is called often.
 pub fn supervise<T: Send>(
     py: Python,
     job: impl FnOnce(Arc<AtomicBool>) -> Result<T> + Send,

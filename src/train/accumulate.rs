@@ -172,6 +172,8 @@ impl Pass<'_> {
         let shard = shard(stage.costs, done, cluster.rank(), cluster.size());
         let queue = Queue { shard, taken: 0.into(), tokens: 0.into(), stop: false.into() };
         let shared: Vec<_> = sums.iter_mut().map(Sums::share).collect();
+        // This thread waits for every thread of the pool, so it would wait for itself.
+        assert!(rayon::current_thread_index().is_none(), "training must be called from outside rayon's pools");
         let (sender, results) = mpsc::channel();
         let outcome = rayon::in_place_scope(|scope| {
             let queue = &queue;
