@@ -85,8 +85,8 @@ class Run:
         """Evaluates as `evaluate` does, and gives the paired tests between each level and the one below it.
 
         >>> tags = {"eagles": "N", "birds": "N", "squirrels": "N", "soar": "V", "fly": "V", "live": "V"}
-        >>> [(test["lower"], test["upper"], test["n"]) for test in run.compare_levels("pos", tags, min_count=1)]
-        [(0, 1, 6), (1, 2, 6)]
+        >>> list(run.compare_levels("pos", tags, min_count=1)[0])
+        ['lower', 'upper', 'measure', 'over', 'n', 'difference', 'p']
         """
         return compare_levels(self, name, gold, options)
 

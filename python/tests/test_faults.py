@@ -79,10 +79,14 @@ def test_bad_input(run, level, call, kind, mention, capfd):
     assert Path("junk").read_text() == "junk" and capfd.readouterr().err == ""
 
 
-@pytest.mark.parametrize("name", ["info-segv", "info-abort", "info-hang", "huge-labels", "edited"])
-def test_a_damaged_file_does_not_crash_the_interpreter(name):
-    with pytest.raises(ValueError, match=name):
-        hololex.load(PROJECT / f"tests/it/survival/cases/{name}.h5")
+def test_a_damaged_file_does_not_crash_the_interpreter():
+    cases = PROJECT / "tests/it/survival/cases"
+    for name in ["huge-labels.h5", "edited.h5"]:
+        with pytest.raises(ValueError, match=name):
+            hololex.load(cases / name)
+    # These are damaged only in the copy of the words that other programs read.
+    for name in ["info-segv.h5", "info-abort.h5", "info-hang.h5"]:
+        assert hololex.load(cases / name).words == hololex.load(cases / "good.h5").words
 
 
 def test_a_list_may_be_as_long_as_one_likes(level):

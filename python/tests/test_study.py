@@ -26,7 +26,7 @@ def as_json(value):
 
 def test_tests_between_levels_are_the_programs(run, folder, gold):
     expected = program("eval", "pos", folder, "--tags", gold / "brill-tags.tsv", "--min-count=1", "--json")["tests"]
-    assert len(expected) == 2 and run.compare_levels("pos", TAGS, min_count=1) == expected
+    assert len(expected) == 4 and run.compare_levels("pos", TAGS, min_count=1) == expected
 
 
 def test_results_name_their_runs_if_there_are_several(run, folder):
