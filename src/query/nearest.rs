@@ -15,9 +15,9 @@ use rayon::prelude::*;
 
 pub(super) use self::sketch::Sketch;
 use super::screen::{Floors, Screen};
+use crate::Result;
 use crate::algebra::{Matrix, vector};
 use crate::corpus::WordId;
-use crate::{Result, interrupt};
 
 /// A vector whose neighbours are wanted.
 #[derive(Clone, Debug)]
@@ -182,7 +182,6 @@ impl Rows<'_> {
                     return Ok(());
                 }
                 let block = &mut block[..block_rows.min(self.len - first) * width];
-                interrupt::check();
                 (self.read)(first, block)?;
                 let mut ids = Vec::new();
                 let mut rows = Vec::new();

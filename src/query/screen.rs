@@ -8,6 +8,7 @@ mod integers;
 
 use super::Probe;
 use crate::algebra::{Matrix, dot_rows, simd::vectorized, vector};
+use crate::interrupt;
 
 /// The probes that meet a block at once. Their scores stay in the cache.
 const TILE: usize = 128;
@@ -73,6 +74,7 @@ impl Screen {
     ) {
         let margin = self.prepare(rows, ready);
         for (first, floors) in (0..).step_by(TILE).zip(floors.chunks_mut(TILE)) {
+            interrupt::check();
             let stride = self.score(ready, first..first + floors.len(), rows.len(), scores);
             for (row, scores) in scores.chunks_exact(stride).take(rows.len()).enumerate() {
                 let mut passed = passing(scores, floors, row_floors[row], margin);
