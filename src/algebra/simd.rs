@@ -45,6 +45,12 @@ pub fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
     arch().dispatch(kernel)
 }
 
+/// Runs `kernel` compiled for `simd`. Without the bound `FnOnce`, it would be called through a shim that is not.
+#[inline(always)]
+pub(crate) fn within(simd: impl pulp::Simd, kernel: impl FnOnce()) {
+    simd.vectorize(kernel);
+}
+
 /// The bytes in a cache line.
 pub(crate) const LINE: usize = 64;
 

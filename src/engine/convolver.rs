@@ -11,10 +11,11 @@ use rayon::prelude::*;
 
 use self::fourier::Fourier;
 use super::lanes::Isa;
-use crate::algebra::{Permutation, simd};
+use crate::algebra::Permutation;
+use crate::algebra::simd::{self, within};
 use crate::{Error, Result, interrupt};
 
-/// The pairs that a thread takes at a time.
+/// The fewest pairs that are worth handing to a thread.
 const SHARE: usize = 256;
 
 /// Binds vectors that are given. Training uses an [`Engine`](super::Engine), which keeps them as spectra between steps.
@@ -85,59 +86,48 @@ impl Convolver {
             [first, second] => return Err(Error::invalid(format!("{first} vectors cannot be paired with {second}"))),
         };
         assert_eq!(out.len(), count * dim);
-        out.par_chunks_mut(SHARE * dim).enumerate().for_each(|(number, results)| {
-            interrupt::check();
-            let share = Share { fourier: &self.fourier, operands: &operands, first: number * SHARE, rows, results };
-            match self.arch {
-                #[cfg(target_arch = "x86_64")]
-                Arch::V4(simd) => share.run(simd),
-                #[cfg(target_arch = "x86_64")]
-                Arch::V3(simd) => share.run(simd),
-                #[cfg(target_arch = "aarch64")]
-                Arch::Neon(simd) => share.run(simd),
-                _ => share.run(pulp::Scalar::new()),
-            }
-        });
+        match self.arch {
+            #[cfg(target_arch = "x86_64")]
+            Arch::V4(simd) => self.in_lanes(simd, &operands, rows, out),
+            #[cfg(target_arch = "x86_64")]
+            Arch::V3(simd) => self.in_lanes(simd, &operands, rows, out),
+            #[cfg(target_arch = "aarch64")]
+            Arch::Neon(simd) => self.in_lanes(simd, &operands, rows, out),
+            _ => self.in_lanes(pulp::Scalar::new(), &operands, rows, out),
+        }
         Ok(())
     }
-}
 
-/// The pairs from `first` on, as many as `results` has room for.
-struct Share<'a> {
-    fourier: &'a Fourier,
-    operands: &'a [Operand<'a>; 2],
-    first: usize,
-    rows: &'a [usize],
-    results: &'a mut [f32],
-}
-
-impl Share<'_> {
-    fn run<S: Isa>(self, simd: S) {
-        let dim = self.rows.len();
+    fn in_lanes<S: Isa>(&self, simd: S, operands: &[Operand; 2], rows: &[usize], out: &mut [f32]) {
+        let dim = self.dim();
         let lanes = S::F32_LANES;
-        // On its way into or out of a lane, a vector is padded to whole registers.
-        let pitch = dim.div_ceil(lanes);
-        let mut padded = vec![S::f32s::zeroed(); lanes * pitch];
-        let mut buffers = [(); 3].map(|()| vec![S::f32s::zeroed(); self.fourier.size()]);
-        for (results, first) in self.results.chunks_mut(lanes * dim).zip((self.first..).step_by(lanes)) {
-            for (Operand { vectors, rows }, buffer) in self.operands.iter().zip(&mut buffers) {
-                for (pair, padded) in (first..).zip(padded.chunks_mut(pitch)) {
+        // On its way into or out of a lane, a vector is padded to whole registers. An odd number of them keeps the
+        // vectors in different cache sets.
+        let pitch = dim.div_ceil(lanes) | 1;
+        let zeros = |len| vec![S::f32s::zeroed(); len];
+        let workspace = || (zeros(lanes * pitch), [self.fourier.size(); 3].map(zeros));
+        let batches = out.par_chunks_mut(lanes * dim).enumerate().with_min_len(SHARE / lanes);
+        batches.for_each_init(workspace, |(padded, buffers), (batch, results)| {
+            interrupt::check();
+            for (Operand { vectors, rows }, buffer) in operands.iter().zip(&mut *buffers) {
+                for (pair, padded) in (batch * lanes..).zip(padded.chunks_mut(pitch)) {
                     cast_slice_mut(padded)[..dim].copy_from_slice(&vectors[pair * dim % vectors.len()..][..dim]);
                 }
-                into_lanes(simd, &padded, rows, buffer);
+                into_lanes(simd, padded, rows, buffer);
             }
-            out_of_lanes(simd, self.fourier.convolve(simd, &mut buffers), self.rows, &mut padded);
+            out_of_lanes(simd, self.fourier.convolve(simd, buffers), rows, padded);
             for (result, padded) in results.chunks_mut(dim).zip(padded.chunks(pitch)) {
                 result.copy_from_slice(&cast_slice(padded)[..dim]);
             }
-        }
+        });
     }
 }
 
 /// Puts value `i` of each of the `padded` vectors into its lane of `buffer[rows[i]]`.
 fn into_lanes<S: Isa>(simd: S, padded: &[S::f32s], rows: &[usize], buffer: &mut [S::f32s]) {
     let pitch = padded.len() / S::F32_LANES;
-    simd.vectorize(
+    within(
+        simd,
         #[inline(always)]
         move || {
             for (square, rows) in rows.chunks(S::F32_LANES).enumerate() {
@@ -159,7 +149,8 @@ fn into_lanes<S: Isa>(simd: S, padded: &[S::f32s], rows: &[usize], buffer: &mut 
 /// The reverse of [`into_lanes`].
 fn out_of_lanes<S: Isa>(simd: S, buffer: &[S::f32s], rows: &[usize], padded: &mut [S::f32s]) {
     let pitch = padded.len() / S::F32_LANES;
-    simd.vectorize(
+    within(
+        simd,
         #[inline(always)]
         move || {
             for (square, rows) in rows.chunks(S::F32_LANES).enumerate() {

@@ -16,6 +16,7 @@ use std::mem::swap;
 
 use bytemuck::Zeroable;
 
+use crate::algebra::simd::within;
 use crate::engine::lanes::{Isa, Lanes, Pair};
 
 /// The real and the imaginary parts of a complex number in each lane.
@@ -33,7 +34,7 @@ pub struct Fourier {
 /// The radices whose product is `length`, if there are any.
 fn radices(mut length: usize) -> Option<Vec<usize>> {
     let mut found = Vec::new();
-    for radix in [5, 4, 3, 2] {
+    for radix in [8, 6, 5, 4, 3, 2] {
         while length.is_multiple_of(radix) {
             found.push(radix);
             length /= radix;
@@ -66,13 +67,15 @@ impl Fourier {
             vector[self.dim..].fill(S::f32s::zeroed());
             self.transform(simd, vector, result);
         }
-        simd.vectorize(
+        within(
+            simd,
             #[inline(always)]
             || self.multiply(simd, first.as_chunks().0, second.as_chunks().0, result.as_chunks_mut().0),
         );
         self.transform(simd, result, first);
         let (vector, wrapped) = result.split_at_mut(self.dim);
-        simd.vectorize(
+        within(
+            simd,
             #[inline(always)]
             || {
                 for (value, wrapped) in vector.iter_mut().zip(wrapped) {
@@ -104,13 +107,16 @@ impl Fourier {
         for &radix in &self.radices {
             let from = values.as_chunks().0;
             let to = spare.as_chunks_mut().0;
-            simd.vectorize(
+            within(
+                simd,
                 #[inline(always)]
                 || match radix {
                     2 => self.pass::<S, 2>(simd, stride, from, to),
                     3 => self.pass::<S, 3>(simd, stride, from, to),
                     4 => self.pass::<S, 4>(simd, stride, from, to),
-                    _ => self.pass::<S, 5>(simd, stride, from, to),
+                    5 => self.pass::<S, 5>(simd, stride, from, to),
+                    6 => self.pass::<S, 6>(simd, stride, from, to),
+                    _ => self.pass::<S, 8>(simd, stride, from, to),
                 },
             );
             swap(values, spare);
@@ -125,16 +131,8 @@ impl Fourier {
         let roots: [[f32; 2]; RADIX] = std::array::from_fn(|power| self.roots[power * part]);
         for (to, start) in to.chunks_exact_mut(RADIX * stride).zip((0..).step_by(stride)) {
             for offset in 0..stride {
-                let mut sums = [load(simd, from[start + offset]); RADIX];
-                for term in 1..RADIX {
-                    let value = load(simd, from[term * part + start + offset]);
-                    for (frequency, sum) in sums.iter_mut().enumerate() {
-                        *sum = match term * frequency % RADIX {
-                            0 => sum.plus(value),
-                            power => plus_product(*sum, value, Pair::splat(simd, &roots[power])),
-                        };
-                    }
-                }
+                let values = std::array::from_fn(|term| load(simd, from[term * part + start + offset]));
+                let sums = butterfly(simd, values, &roots);
                 to[offset] = store(sums[0]);
                 for frequency in 1..RADIX {
                     let twiddle = Pair::splat(simd, &self.roots[frequency * start]);
@@ -143,6 +141,34 @@ impl Fourier {
             }
         }
     }
+}
+
+/// The transform of a few `values`. Opposite terms, and opposite frequencies, share a cosine and a sine.
+#[inline(always)]
+fn butterfly<S: Isa, const N: usize>(simd: S, values: [Pair<S>; N], roots: &[[f32; 2]; N]) -> [Pair<S>; N] {
+    let mut sums = values;
+    for frequency in 0..N / 2 + 1 {
+        let mut even = values[0];
+        let mut odd = Pair::splat(simd, &[0.0; 2]);
+        for term in 1..N / 2 + 1 {
+            let root = Pair::splat(simd, &roots[term * frequency % N]);
+            let [a, b] = [values[term], values[N - term]];
+            if 2 * term == N {
+                even = plus_scaled(even, a, root.0);
+            } else {
+                even = plus_scaled(even, a.plus(b), root.0);
+                // This is `i (a − b)`.
+                odd = plus_scaled(odd, Pair(b.1 - a.1, a.0 - b.0), root.1);
+            }
+        }
+        if (2 * frequency).is_multiple_of(N) {
+            sums[frequency] = even;
+        } else {
+            sums[frequency] = even.plus(odd);
+            sums[N - frequency] = Pair(even.0 - odd.0, even.1 - odd.1);
+        }
+    }
+    sums
 }
 
 #[inline(always)]
@@ -161,8 +187,8 @@ fn less_conjugate<S: Isa>(a: Pair<S>, b: Pair<S>) -> Pair<S> {
     Pair(a.0 - b.0, a.1 + b.1)
 }
 
-/// `sum + a × b`.
+/// `sum + a × factor`.
 #[inline(always)]
-fn plus_product<S: Isa>(sum: Pair<S>, a: Pair<S>, b: Pair<S>) -> Pair<S> {
-    Pair(sum.0.add_product(a.0, b.0).sub_product(a.1, b.1), sum.1.add_product(a.0, b.1).add_product(a.1, b.0))
+fn plus_scaled<S: Isa>(sum: Pair<S>, a: Pair<S>, factor: Lanes<S>) -> Pair<S> {
+    Pair(sum.0.add_product(a.0, factor), sum.1.add_product(a.1, factor))
 }

@@ -14,7 +14,8 @@ use pulp::{Arch, Simd, cast};
 use rayon::prelude::*;
 
 use super::{Probe, Row};
-use crate::algebra::{Buffer, simd, vector};
+use crate::algebra::simd::{self, within};
+use crate::algebra::{Buffer, vector};
 
 /// The length of a rounded vector. The product of two fits 32 bits.
 const SCALE: f64 = 32_767.0;
@@ -115,12 +116,6 @@ impl Probes {
         }
         stride
     }
-}
-
-/// Runs `kernel` compiled for `simd`. Without the bound `FnOnce`, it would be called through a shim that is not.
-#[inline(always)]
-fn within(simd: impl Simd, kernel: impl FnOnce()) {
-    simd.vectorize(kernel);
 }
 
 /// The sums of a band of `BAND` rows stay in registers while a panel goes by.
