@@ -81,10 +81,12 @@ fn the_levels_with_later_settings_keep_them_and_their_cosines() {
         ("online/level-2.h5", ["context_centred", "stages"], -0.5994),
         ("fading/level-1.h5", ["distance_weight", "nonzeros"], -0.2582),
         ("reduced.h5", ["reduced", "rooted"], -0.4229),
+        ("trigrams.h5", ["boundaries", "sources"], 0.5156),
     ] {
         assert_mentions(&scratch.run(&format!("info 0.2/{level}")), &[settings[0], settings[1], "verified"]);
         assert_near(&scratch.json(&format!("cosine 0.2/{level} eagles birds"))[0]["cosine"], cosine);
     }
+    assert_eq!(Level::open(scratch.path("0.2/trigrams.h5")).unwrap().table("trigrams").unwrap().len(), 21);
 }
 
 #[test]
