@@ -1,6 +1,5 @@
 //! How well each word of a text fits its place.
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::nearest::Neighbour;
@@ -103,14 +102,10 @@ impl Lexicon {
             self.fill_blanks(&resonance, batch, &mut words)?;
         }
 
-        // Looking for near spellings is slow, so it is done once for each word.
-        let mut lacking = FxHashMap::default();
         let scored = spans.into_iter().map(|span| {
             let words = &words[span.clone()];
-            let mut missing = Vec::new();
-            for ScoredWord { word, .. } in words.iter().filter(|word| word.score.is_none()) {
-                missing.extend(lacking.entry(word).or_insert_with(|| self.find(word).err()).clone());
-            }
+            let unscored = words.iter().filter(|word| word.score.is_none());
+            let missing: Vec<Missing> = unscored.filter_map(|word| self.find(&word.word).err()).collect();
             let scores: Vec<f64> =
                 words.iter().filter_map(|word| word.score).chain(ends[span].iter().flatten().copied()).collect();
             let is_whole = missing.is_empty() && !words.is_empty();

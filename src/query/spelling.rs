@@ -1,5 +1,9 @@
 //! The words of a level that are spelled much like one that it lacks.
 
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+
 use crate::archive::Header;
 use crate::corpus::WordId;
 
@@ -29,17 +33,29 @@ impl Outline {
 pub struct Speller {
     outlines: Vec<Outline>,
     words: Vec<(WordId, String)>,
+    /// Earlier answers. A search is slow, and a table of trials has the same nonwords for each participant.
+    found: Mutex<FxHashMap<String, Vec<WordId>>>,
 }
 
 impl Speller {
     pub fn new(header: &Header) -> Self {
         let usable = header.vocabulary.ids().filter(|&id| header.usable(id, 1));
         let words: Vec<_> = usable.map(|id| (id, header.vocabulary.word(id).to_lowercase())).collect();
-        Self { outlines: words.iter().map(|(_, word)| Outline::of(word)).collect(), words }
+        Self { outlines: words.iter().map(|(_, word)| Outline::of(word)).collect(), words, found: Mutex::default() }
     }
 
     /// The words within two edits of `word`, or one if it is short: the fewest edits first, then the most frequent.
     pub fn near(&self, word: &str) -> Vec<WordId> {
+        let found = || self.found.lock().expect("nothing panics under this lock");
+        if let Some(near) = found().get(word) {
+            return near.clone();
+        }
+        let near = self.search(word);
+        found().insert(word.into(), near.clone());
+        near
+    }
+
+    fn search(&self, word: &str) -> Vec<WordId> {
         let word = word.to_lowercase();
         let outline = Outline::of(&word);
         let most = if outline.len <= 4 { 1 } else { 2 };
