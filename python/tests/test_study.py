@@ -56,7 +56,7 @@ def test_a_run_in_memory_is_scored_and_nothing_is_written(gold):
     run = hololex.train(sample(600, 0), levels=1, dim=32)
     with pytest.warns(UserWarning, match="skipped"):
         results = run.evaluate_all(gold)
-    assert [result["value"] for result in results] == [result["accuracy"] for result in run.evaluate("pos", TAGS)]
+    assert [result["value"] for result in results] == [own["leave_one_out"] for own in run.evaluate("pos", TAGS)]
     assert os.listdir() == ["gold"]
     (gold / "men.txt").write_text("owl fox many\n")
     with pytest.raises(ValueError, match="similarity on men.txt"), pytest.warns(UserWarning):

@@ -89,8 +89,10 @@ impl Evaluation for Pos {
         &self.left_out
     }
 
+    /// Not `accuracy`: with a few hundred words that is near 1 for random vectors, and falls as a model learns.
     fn score(&self) -> Option<Score> {
-        Some(Score { measure: "accuracy", value: self.accuracy, interval: Some(self.interval), items: self.words })
+        let interval = Some(stats::wilson(self.leave_one_out, self.words));
+        Some(Score { measure: "leave_one_out", value: self.leave_one_out, interval, items: self.words })
     }
 
     fn item_names(&self) -> Vec<String> {

@@ -20,7 +20,7 @@ pub fn sections(runs: &Runs) -> Result<Vec<Section>> {
             .with_scores::<Analogy>(runs, "questions", |_| String::new())?,
         section("choice", "Multiple choice", "How often is the right option the one that is nearest to the cue?")
             .with_scores::<Choice>(runs, "questions", |choice| format!("Guessing would score {:.3}.", choice.chance))?,
-        section("parts-of-speech", "Parts of speech", syntax::ABOUT_TAGS)
+        section("parts-of-speech", "Parts of speech", ABOUT_TAGS)
             .with_details([syntax::yardsticks(&Group::by_level(runs))])
             .with_scores::<Pos>(runs, "words", |pos| {
                 format!("Always answering the commonest tag would score {:.3}.", pos.commonest_share)
@@ -42,6 +42,8 @@ pub fn sections(runs: &Runs) -> Result<Vec<Section>> {
 
 const ABOUT_BENCHMARKS: &str =
     "How well do cosines follow human ratings of word pairs, and how many analogies do the vectors complete?";
+const ABOUT_TAGS: &str =
+    "Each word takes the part of speech whose prototype is nearest. The prototypes are made of the other words.";
 const ABOUT_TYPES: &str = "How well do the cosines between words follow the likeness of their types in Combinatory \
     Categorial Grammar? Runs with different vocabularies share a chart only if one command scored them together.";
 const ABOUT_CHANGES: &str = "The pairs of frequent words whose cosine rises or falls most from the level below.";
@@ -113,6 +115,10 @@ fn chart<T: Evaluation>(group: &Group<T>, axis: Axis, items: &str, about: fn(&T)
     if panel.series.iter().flat_map(|series| series.values.values()).any(|value| value.interval.is_some()) {
         caption += " Bars are 95% intervals, over seeds if there are several.";
     }
-    let measure = if score.measure == "spearman" { "Spearman's correlation" } else { score.measure };
+    let measure = match score.measure {
+        "spearman" => "Spearman's correlation",
+        "leave_one_out" => "leave-one-out accuracy",
+        other => other,
+    };
     figure(&group.name, caption.trim_end(), Marks::Lines, Values { axis, measure, panels: vec![panel] }).map(Some)
 }

@@ -15,8 +15,8 @@ use crate::report::runs::Runs;
 const ACCURACY: Measure<Pos> = Measure { name: "accuracy", value: |pos| Value::new(pos.accuracy, pos.interval) };
 const SPEARMAN: Measure<Types> = Measure { name: "spearman", value: |types| Value::new(types.spearman, None) };
 
-pub const ABOUT_TAGS: &str = "Each word takes the part of speech whose prototype is nearest. \
-                              A word counts in its own prototype, which lifts even level 0 above chance.";
+const ABOUT_TAGS: &str = "Each word takes the part of speech whose prototype is nearest. \
+                          A word counts in its own prototype, which lifts even level 0 above chance.";
 
 pub fn yardsticks(groups: &[Group<Pos>]) -> Table {
     let mut rows = Vec::new();
@@ -29,7 +29,7 @@ pub fn yardsticks(groups: &[Group<Pos>]) -> Table {
         }
     }
     let heading = &["Data", "Run", "Seed", "Level", "Accuracy", "Leave-one-out", "Share of the commonest tag"];
-    Table { title: "Stricter yardsticks".into(), heading, rows }
+    Table { title: "With and without the word in its prototype".into(), heading, rows }
 }
 
 pub fn parts_of_speech(runs: &Runs) -> Result<Section> {

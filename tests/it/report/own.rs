@@ -79,6 +79,18 @@ fn only_runs_that_have_read_each_others_text_make_a_curve() {
 }
 
 #[test]
+fn random_vectors_do_not_seem_to_know_the_tags_of_a_few_words() {
+    let scratch = Scratch::new();
+    scratch.write("text.txt", String::from_iter((0..60).map(|word| format!("w{word} ").repeat(5) + "\n")));
+    scratch.write("gold/brill-tags.tsv", String::from_iter((0..60).map(|word| format!("w{word}\tT{}\n", word % 6))));
+    scratch.run("train text.txt --sentences lines -o run --levels 1");
+    assert_eq!(scratch.json("eval pos run/level-0.h5 --tags gold/brill-tags.tsv")["accuracy"], 1.0);
+    let suite = scratch.json("eval all run --gold gold --only pos");
+    let score = suite["results"][0]["score"]["value"].as_f64().unwrap();
+    assert!(score < 0.35, "chance is a sixth, and level 0 has {score}");
+}
+
+#[test]
 fn what_rests_on_scores_or_choices_is_in_the_suite_and_the_report() {
     let scratch = Scratch::new();
     scratch.write("text.txt", sentences("corpus", 200));
