@@ -283,7 +283,7 @@ impl Level {
         let given = [Vectors::of_dim(a, dim)?, Vectors::of_dim(b, dim)?];
         let count = if given[0].count == 1 { given[1].count } else { given[0].count };
         let [a, b] = [given[0].values(), given[1].values()];
-        filled(py, count, dim, |out| work(py, || operation(&Convolver::new(self.header().basis.before()), a, b, out)))
+        filled(py, count, dim, |out| work(py, || operation(&Convolver::new(&self.header().basis)?, a, b, out)))
     }
 
     fn encode<'py>(&self, py: Python<'py>, sequences: Vec<Given>, whole: bool) -> PyResult<Object<'py>> {

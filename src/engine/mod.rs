@@ -27,7 +27,7 @@
 //! worker.inverse(&spectrum, &mut bigram);
 //!
 //! let mut expected = vec![0.0; 256];
-//! Convolver::new(basis.before()).bind(words.row(0), words.row(1), &mut expected)?;
+//! Convolver::new(&basis)?.bind(words.row(0), words.row(1), &mut expected)?;
 //! assert!(vector::cosine(&bigram, &expected) > 0.9999);
 //! # Ok::<(), hololex::Error>(())
 //! ```

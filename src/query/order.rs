@@ -82,7 +82,7 @@ impl Marking {
         match self {
             Self::Convolution(_) => {
                 let unbind = if side == Side::Before { Convolver::unbind_left } else { Convolver::unbind_right };
-                let convolver = Convolver::new(header.basis.before());
+                let convolver = Convolver::new(&header.basis)?;
                 unbind(&convolver, memories.values(), header.basis.placeholder(), neighbours.values_mut())?;
             }
             Self::Permutations(permutations) => {

@@ -14,12 +14,10 @@ use std::ops::RangeInclusive;
 
 use pulp::Arch;
 
-pub(super) use self::butterfly::Pair;
 use self::kernel::{Kernel, Row, Rows};
 use self::leaves::{Operand, Spectrum, Task};
 use self::tree::Tree;
-use self::vector::MOST_LANES;
-pub(super) use self::vector::{Isa, Lanes};
+use self::vector::{Isa, MOST_LANES};
 use super::fetch::Fetcher;
 use super::{Backend, Batch, Factor, Form, Input, Part, Plan, Sink, Spectra, Worker};
 use crate::algebra::{Buffer, Permutation};
