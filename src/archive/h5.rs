@@ -19,8 +19,12 @@ pub use self::strings::{holds_strings, write_strings};
 use crate::atomic::{Destination, Draft};
 use crate::error::{At, Error, Result};
 
-/// The version of the layout of levels, checkpoints and utterance spaces.
-pub const FORMAT_VERSION: u64 = 1;
+/// The newest version of the layout of levels, checkpoints and utterance spaces.
+const FORMAT_VERSION: u64 = 2;
+
+/// The settings that a reader of version 1 would pass over, and so give wrong answers. A file that has none of them is
+/// still written as version 1.
+const NEED_VERSION_2: [&str; 3] = ["boundaries", "language", "repeats"];
 
 /// The root attributes once more, as JSON. We read these: HDF5 has no checksum for the strings of an attribute.
 const ATTRIBUTES: &str = "attributes";
@@ -76,7 +80,10 @@ pub fn create(
     fill: impl FnOnce(&File) -> hdf5::Result<()>,
 ) -> Result<()> {
     let Ok(Value::Object(mut fields)) = serde_json::to_value(attributes) else { panic!("attributes are a struct") };
-    fields.extend([("format_version".into(), FORMAT_VERSION.into()), ("kind".into(), kind.into())]);
+    let is_set =
+        |name: &&str| fields.get(*name).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)));
+    let version = if NEED_VERSION_2.iter().any(is_set) { 2 } else { 1 };
+    fields.extend([("format_version".into(), version.into()), ("kind".into(), kind.into())]);
     let destination: Destination = destination.into();
     let draft = Draft::new(destination.clone())?;
     let write = || {

@@ -54,8 +54,11 @@ fn read_header(path: &Path, file: &File, size: u64) -> Result<Header> {
         Err(broken(path, "truncated within its header"))
     } else if header.version > VERSION {
         let found = header.version;
-        Err(Error::file(path, format!("corpus format version {found} needs a newer hololex; this one reads {VERSION}")))
-    } else if header.version < VERSION {
+        Err(Error::file(
+            path,
+            format!("corpus format version {found} needs a newer hololex; this one reads up to {VERSION}"),
+        ))
+    } else if header.version == 0 {
         Err(broken(path, "corrupted in its header"))
     } else if u128::from(size) != expected {
         let how = if u128::from(size) < expected { "truncated" } else { "corrupted" };

@@ -13,7 +13,8 @@ use crate::text::{Language, Rules};
 const _: () = assert!(cfg!(target_endian = "little"), "a corpus is little-endian, and is mapped as it is");
 
 pub const MAGIC: [u8; 8] = *b"\x89HLXCORP";
-pub const VERSION: u32 = 1;
+/// The newest version. It adds the language, so a corpus without one is still written as version 1.
+pub const VERSION: u32 = 2;
 pub const HEADER_BYTES: u64 = size_of::<Header>() as u64;
 /// The tokens under one checksum.
 pub const CHUNK: u64 = 1 << 14;
@@ -64,7 +65,7 @@ impl Header {
         language[..code.len()].copy_from_slice(code.as_bytes());
         let mut header = Self {
             magic: MAGIC,
-            version: VERSION,
+            version: if rules.language.is_some() { 2 } else { 1 },
             rules: u8::from(rules.keep_case) * KEEP_CASE + u8::from(rules.tokenized) * TOKENIZED,
             language,
             tokens: vocabulary.counts().iter().sum(),

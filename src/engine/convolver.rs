@@ -159,9 +159,9 @@ impl OnFftw {
         let mut signal = Buffer::zeros(dim);
         let mut spectra = [(); 2].map(|()| Buffer::zeros(dim / 2 + 1));
         // Measured plans differ from run to run, and so would the last bits.
-        let flags = Flag::ESTIMATE | Flag::DESTROYINPUT;
-        let forward = R2CPlan32::new(&[dim], &mut signal, &mut spectra[0], flags).expect("FFTW plans any size");
-        let inverse = C2RPlan32::new(&[dim], &mut spectra[0], &mut signal, flags).expect("FFTW plans any size");
+        let flags = || Flag::ESTIMATE | Flag::DESTROYINPUT;
+        let forward = R2CPlan32::new(&[dim], &mut signal, &mut spectra[0], flags()).expect("FFTW plans any size");
+        let inverse = C2RPlan32::new(&[dim], &mut spectra[0], &mut signal, flags()).expect("FFTW plans any size");
         Self { forward, inverse, signal, spectra }
     }
 }

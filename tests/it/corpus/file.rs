@@ -54,7 +54,7 @@ fn any_damage_is_found() {
         (whole[..whole.len() - 1].to_vec(), "truncated"),
         (changed(64, 1), "corrupted"),
         (changed(whole.len() - 2, 1), "corrupted"),
-        (changed(8, 3), "version 2"),
+        (changed(8, 2), "version 3"),
     ];
     for (bytes, cause) in cases {
         scratch.write("bad.corpus", bytes);
