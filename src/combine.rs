@@ -221,7 +221,12 @@ fn side_by_side(inputs: &[Input]) -> Result<Matrix> {
 fn trigrams(levels: &[Level]) -> Result<Option<Matrix>> {
     let first = &levels[0];
     for level in &levels[1..] {
-        if has_trigrams_alone(level) && encodes_alike(level, first)? {
+        if has_trigrams_alone(level) && stand_on_the_same_vectors(level, first)? {
+            if level.header.settings.model.has_boundaries() != first.header.settings.model.has_boundaries() {
+                let advice = format!("train both with {}, or neither", Setting("boundaries"));
+                let cause = format!("its trigrams cannot be scored with {}; {advice}", first.path().display());
+                return Err(Error::file(level.path(), cause));
+            }
             return level.memory().map(Some);
         }
     }
@@ -235,10 +240,8 @@ fn has_trigrams_alone(level: &Level) -> bool {
 }
 
 /// Whether two levels have the same words, and make the same vector of each n-gram.
-fn encodes_alike(a: &Level, b: &Level) -> Result<bool> {
-    let [a_model, b_model] = [a, b].map(|level| &level.header.settings.model);
-    Ok(a_model.ngrams().is_some() == b_model.ngrams().is_some()
-        && a_model.has_boundaries() == b_model.has_boundaries()
+fn stand_on_the_same_vectors(a: &Level, b: &Level) -> Result<bool> {
+    Ok([a, b].iter().all(|level| level.header.settings.model.ngrams().is_some())
         && a.header.basis == b.header.basis
         && a.header.vocabulary.words() == b.header.vocabulary.words()
         && a.has("environment")

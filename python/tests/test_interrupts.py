@@ -45,17 +45,22 @@ def inputs(level, tmp_path_factory):
 def interrupt(call):
     """Presses Ctrl-C once `call` is at work, and gives the processor time that was used from then on."""
     pressed = []
+    ended = threading.Event()
 
     def press():
         started = time.process_time()
         while time.process_time() < started + 0.7:
-            time.sleep(0.01)
+            if ended.wait(0.01):
+                return
         pressed.append(time.process_time())
         os.kill(os.getpid(), signal.SIGINT)
 
     threading.Thread(target=press, daemon=True).start()
-    with pytest.raises(KeyboardInterrupt):
-        call()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        ended.set()
     return time.process_time() - pressed[0]
 
 

@@ -83,7 +83,7 @@ def batched(path: str, sentences: list[list[str]]) -> tuple[NDArray[np.float64],
     scores = []
     ranks = []
     for batch in np.split(triples, range(BATCH, len(triples), BATCH)):
-        frequency = np.log(counts[batch[:, 2]] / counts.sum())
+        frequency = np.log(np.where(batch[:, 2] == ids["<unk>"], counts.min(), counts[batch[:, 2]]) / counts.sum())
         bigram = np.arcsinh(resonance(batch[:, 1:]) / 2)
         scores.append(bigram + 0.7 * np.arcsinh(resonance(batch) / 2) + 0.25 * frequency)
         cosines = probes(batch[:, 1:], 1) @ memories[2].T

@@ -48,7 +48,8 @@ impl Args {
         for (level, words) in levels.iter().zip(combined.lacking).filter(|&(_, words)| words > 0) {
             eprintln!("{} lacks {words} of the words, and adds nothing to them", level.path().display());
         }
-        eprintln!("wrote {}", output.display());
+        let with_trigrams = if combined.level.has("trigrams") { ", with trigrams kept apart for scores" } else { "" };
+        eprintln!("wrote {}{with_trigrams}", output.display());
         Ok(())
     }
 }

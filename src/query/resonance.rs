@@ -19,7 +19,7 @@ use super::Lexicon;
 use super::order::Marking;
 use crate::algebra::{Matrix, vector};
 use crate::archive::Level;
-use crate::corpus::WordId;
+use crate::corpus::{UNKNOWN, WordId};
 use crate::model::{BOUNDARY_SHARE, Blank, BlankEncoder, Ngrams};
 use crate::{Error, Result, Setting};
 
@@ -238,11 +238,16 @@ impl<'a> Resonance<'a> {
             let padded = [&[Slot::Edge; 2], &sentence[..], end.as_slice()].concat();
             triples.extend(padded.windows(3).map(|triple| [triple[0], triple[1], triple[2]]));
         }
-        let tokens: u64 = self.level.header.vocabulary.counts().iter().sum();
+        let vocabulary = &self.level.header.vocabulary;
+        let tokens: u64 = vocabulary.counts().iter().sum();
+        // `<unk>` is common, but each word that it stands for is rare.
+        let unk = vocabulary.id(UNKNOWN);
+        let rarest = vocabulary.counts().iter().copied().filter(|&count| count > 0).min().unwrap_or(1);
         let mut scores = self.of_triples(&triples);
         for (score, [.., last]) in scores.iter_mut().zip(triples) {
             let share = match last {
-                Slot::Word(id) => self.level.header.vocabulary.count(id) as f64 / tokens as f64,
+                Slot::Word(id) if Some(id) == unk => rarest as f64 / tokens as f64,
+                Slot::Word(id) => vocabulary.count(id) as f64 / tokens as f64,
                 Slot::Edge => BOUNDARY_SHARE,
                 Slot::Gap => continue,
             };

@@ -52,10 +52,10 @@ impl<S: Isa> Kernel<'_, S> {
     /// The cache lines to fetch ahead with each butterfly.
     const FETCHED: usize = S::F32_LANES.div_ceil(8);
 
-    /// The `FnOnce` bound matters: any other closure is called through a shim that is compiled for plain instructions.
+    /// Runs `body` compiled for the kernel's instruction set.
     #[inline(always)]
     pub fn run(self, body: impl FnOnce()) {
-        self.simd.vectorize(body);
+        crate::algebra::simd::within(self.simd, body);
     }
 
     /// The first row of a whole buffer.

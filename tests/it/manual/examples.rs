@@ -9,8 +9,9 @@
 use std::fs::{read_dir, read_to_string};
 use std::os::unix::fs::symlink;
 use std::path::Path;
+use std::process::Command;
 
-use crate::support::{HOLOLEX, Scratch, project, stderr, succeed};
+use crate::support::{HOLOLEX, Scratch, project, skip, stderr, succeed};
 
 struct Example {
     /// A program, and the option with which it takes `source`.
@@ -66,14 +67,26 @@ fn shape(line: &str) -> Vec<&str> {
     line.split_whitespace().map(|word| if is_number(word) { "0" } else { word }).collect()
 }
 
-/// Runs a page's examples. The first line of each paragraph of output must be printed, but for its numbers.
-/// A paragraph `…` stands for output that the page leaves out.
+/// Runs a page's examples. The first line of each paragraph of output must be printed, but for its numbers,
+/// with rows below it where the page has some. A paragraph `…` stands for output that the page leaves out.
 fn follow(checkout: &Scratch, page: &Path) {
     for example in examples(page) {
+        if example.interpreter[0] == "Rscript" && Command::new("Rscript").arg("--version").output().is_err() {
+            skip("tools", "R is missing");
+            continue;
+        }
         let printed = run(checkout, &example);
-        for heading in example.shown.split(|line| line.is_empty()).filter_map(|paragraph| paragraph.first()) {
-            let found = heading == "…" || printed.lines().any(|line| shape(line) == shape(heading));
-            assert!(found, "{page:?}: {}\nshows\n{heading}\nbut prints\n{printed}", example.source);
+        for paragraph in
+            example.shown.split(|line| line.is_empty()).filter(|lines| !lines.is_empty() && *lines != ["…"])
+        {
+            let heading = &paragraph[0];
+            let from_heading = printed.lines().skip_while(|line| shape(line) != shape(heading));
+            let lines = from_heading.take_while(|line| !line.is_empty()).count();
+            assert!(
+                lines >= paragraph.len().min(3),
+                "{page:?}: {}\nshows\n{heading}\nbut prints\n{printed}",
+                example.source
+            );
         }
     }
 }

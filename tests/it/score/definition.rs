@@ -37,11 +37,13 @@ fn scores_follow_their_definition() {
 fn trigrams_are_kept_apart_only_if_they_stand_on_the_same_vectors() {
     let scratch = trained("--dim 256 --max-n 2");
     let open = |name| Level::open(scratch.path(name)).unwrap();
-    for other in ["--seed 1", "--spelling 0.5", "--boundaries", "--window 1", "--information both"] {
+    for other in ["--seed 1", "--spelling 0.5", "--window 1", "--information both"] {
         scratch.run(&format!("{TRAIN_TRIGRAMS} {other}"));
         scratch.run("combine run/level-1.h5 three/level-1.h5 -o both.h5 --overwrite");
         assert!(!open("both.h5").has("trigrams"), "{other}");
     }
+    scratch.run(&format!("{TRAIN_TRIGRAMS} --boundaries"));
+    assert_mentions(&scratch.fail("combine run/level-1.h5 three/level-1.h5 -o mixed.h5"), &["--boundaries"]);
     scratch.run(TRAIN_TRIGRAMS);
     scratch.run("combine three/level-1.h5 --whiten 0.5 -o even.h5");
     scratch.run("combine run/level-1.h5 even.h5 -o both.h5 --overwrite");
@@ -49,6 +51,19 @@ fn trigrams_are_kept_apart_only_if_they_stand_on_the_same_vectors() {
     for name in ["both.h5", "again.h5"] {
         assert_eq!(open(name).table("trigrams").unwrap().values(), open("even.h5").memory().unwrap().values());
     }
+}
+
+#[test]
+fn a_word_that_stands_as_unk_does_not_count_as_common() {
+    let scratch = Scratch::new();
+    // Words that stand alone have no n-grams, so their scores are of frequency alone.
+    let rare_words = String::from_iter((0..50).map(|number| format!("w{number}\n")));
+    scratch.write("text.txt", rare_words + &"the dog\n".repeat(10) + "fox\nfox\n");
+    scratch.run("train text.txt --sentences lines -o run --levels 1 --dim 64 --min-count 2");
+    scratch.write("items", "blorf\nfox\n");
+    let scored = scratch.json("score run/level-1.h5 --file items --allow-unknown");
+    let expected = json!(0.25 * (2.0f64 / 72.0).ln());
+    assert_agrees(&json!([scored[0]["score"], scored[1]["score"]]), &json!([expected, expected]), 1e-9);
 }
 
 /// The words are many and much alike, so rough cosines cannot tell their order.
