@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import signal
 import subprocess
 from pathlib import Path
 
@@ -13,6 +14,9 @@ import hololex
 PROJECT = Path(__file__).parents[2]
 NOUNS = ["owl", "fox", "hare", "crow", "stoat", "vole"]
 VERBS = ["sees", "hears", "follows", "fears"]
+
+# A shell starts a background job with Ctrl-C ignored, and the tests that press it would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def sample(count, seed):
