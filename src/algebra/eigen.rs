@@ -9,11 +9,17 @@ use std::hint::black_box;
 use rayon::prelude::*;
 
 use super::product::{PANEL, Panel, PanelRow};
-use super::simd::vectorized;
+use super::simd::{LINE, prefetch, vectorized};
 use crate::interrupt;
 
 /// A value below this share of the matrix's size counts as zero. The eigenvectors have only single precision.
 const NEGLIGIBLE: f64 = 1e-12;
+
+/// The rows that a thread takes at a time. It is fixed, since the last bits depend on it.
+const BAND: usize = 256;
+
+/// How many bytes ahead a row is fetched. The processor does not look past the end of a page by itself.
+const AHEAD: usize = 4096;
 
 /// A symmetric matrix, taken apart.
 pub struct Eigen {
@@ -136,13 +142,22 @@ fn tridiagonalize(matrix: &mut [f64], dim: usize) -> Tridiagonal {
         }
         let v = &mut rest[..step];
         found.beside[step - 1] = make_reflection(v);
+        let part_of_w = |(band, rows): (usize, &mut [f64])| {
+            let mut part = vec![0.0; band * BAND + rows.len() / dim];
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (row, at) in rows.chunks_exact_mut(dim).zip(band * BAND..) {
+                        reflect_and_multiply(&mut row[..=at], [&last_v, &last_w], v, &mut part);
+                    }
+                },
+            );
+            part
+        };
+        let parts: Vec<_> = above.par_chunks_mut(BAND * dim).enumerate().with_max_len(1).map(part_of_w).collect();
         let mut w = vec![0.0; step];
-        for (at, row) in above.chunks_exact_mut(dim).enumerate() {
-            let row = &mut row[..=at];
-            reflect_row(row, &last_v, &last_w);
-            // The row stands for its mirror image above the diagonal too.
-            add_multiple(&mut w[..at], v[at], row);
-            w[at] += dot(row, &v[..=at]);
+        for part in &parts {
+            add_multiple(&mut w, 1.0, part);
         }
         let half = dot(v, &w) / 2.0;
         add_multiple(&mut w, -half, v);
@@ -160,6 +175,42 @@ fn reflect_row(row: &mut [f64], v: &[f64], w: &[f64]) {
     for ((value, v), w) in row.iter_mut().zip(v).zip(w) {
         *value -= own_v * w + own_w * v;
     }
+}
+
+/// Does [`reflect_row`] with the `last` two vectors, and adds the row's part of `A v` to `w`, to which only the rows
+/// above have added. In one loop, the arithmetic goes on while the row is being fetched.
+#[inline(always)]
+fn reflect_and_multiply(row: &mut [f64], last: [&[f64]; 2], v: &[f64], w: &mut [f64]) {
+    let len = row.len();
+    let [last_v, last_w, v] = [last[0], last[1], v].map(|vector| &vector[..len]);
+    let [own_last_v, own_last_w, own_v] = [last_v, last_w, v].map(|vector| vector[len - 1]);
+    let step = |value: &mut f64, w: &mut f64, [last_v, last_w, v]: [f64; 3]| {
+        *value -= own_last_v * last_w + own_last_w * last_v;
+        // The row stands for its mirror image above the diagonal too.
+        *w += own_v * *value;
+        *value * v
+    };
+    let (chunks, rest) = row.as_chunks_mut::<16>();
+    let start_of_rest = 16 * chunks.len();
+    let mut sums = [0.0; 16];
+    for (index, (values, w)) in chunks.iter_mut().zip(w.as_chunks_mut::<16>().0).enumerate() {
+        let [last_v, last_w, v] = [last_v, last_w, v].map(|vector| vector.as_chunks::<16>().0[index]);
+        for line in [0, LINE] {
+            prefetch(values.as_ptr().addr() + AHEAD + line);
+        }
+        let mut new_values = *values;
+        let mut new_w = *w;
+        for lane in 0..16 {
+            sums[lane] += step(&mut new_values[lane], &mut new_w[lane], [last_v[lane], last_w[lane], v[lane]]);
+        }
+        *values = new_values;
+        *w = new_w;
+    }
+    let mut dot: f64 = sums.into_iter().sum();
+    for (value, at) in rest.iter_mut().zip(start_of_rest..) {
+        dot += step(value, &mut w[at], [last_v[at], last_w[at], v[at]]);
+    }
+    w[len - 1] = dot;
 }
 
 /// Replaces `row` by the reflection that leaves only its last value. Returns what that value becomes.
@@ -271,7 +322,7 @@ mod tests {
 
     #[test]
     fn random_matrices_of_any_rank_are_taken_apart() {
-        for (dim, rank) in [(2, 2), (3, 1), (33, 33), (70, 5), (70, 200)] {
+        for (dim, rank) in [(2, 2), (3, 1), (33, 33), (70, 5), (70, 200), (BAND + 20, 300)] {
             let mut factors = vec![0.0; dim * rank];
             random::word_vector(0, "factors", &mut factors);
             let factors: Vec<f64> = factors.into_iter().map(f64::from).collect();
