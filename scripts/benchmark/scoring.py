@@ -25,9 +25,9 @@ BATCH = 2048
 
 
 def reading_times(words: pd.DataFrame) -> None:
+    words = words.dropna(subset="rank")
     words = words.assign(length=words.word.str.len(), frequency=np.log(words["count"]), rank=np.log(words["rank"]))
     words = words.merge(words.assign(zone=words.zone + 1), on=["item", "zone"], suffixes=("", "_before"))
-    words = words.dropna(subset=["rank", "rank_before"])
     times = 100 * np.log(words.gmeanItemRT.to_numpy())
     controls = words[["zone", "length", "length_before", "frequency", "frequency_before"]]
     controls = controls.join(pd.get_dummies(words.item)).to_numpy(float)

@@ -8,7 +8,7 @@ use ::fftw::types::{Flag, c32};
 use rayon::prelude::*;
 
 use super::{Choice, Engine, Worker};
-use crate::algebra::simd::vectorized;
+use crate::algebra::simd::{LINE, prefetch, vectorized};
 use crate::algebra::{Basis, Buffer, Permutation};
 use crate::{Error, Result, interrupt};
 
@@ -111,6 +111,9 @@ fn gather<'a>(
         return &all[start..][..room.len()];
     }
     for (vector, out) in all[start % all.len()..].chunks(dim).cycle().zip(room.chunks_mut(dim)) {
+        // A permutation reads at random, so the processor would not fetch the next vector by itself.
+        let next = vector.as_ptr_range().end.addr();
+        (next..next + size_of_val(vector)).step_by(LINE).for_each(prefetch);
         match permutation {
             Some(permutation) => permutation.apply(vector, out),
             None => out.copy_from_slice(vector),
